@@ -30,10 +30,10 @@ int paired_verdict(std::span<const double> first, std::span<const double> second
     // rest.
     constexpr std::array quantiles{12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262};
     const std::size_t freedom = differences.size() - 1;
-    const double quantile = freedom <= quantiles.size() ? quantiles.at(freedom - 1)
+    const double critical = freedom <= quantiles.size() ? quantiles.at(freedom - 1)
                                                         : 1.96 + 2.4 / (static_cast<double>(freedom) - 1);
     const Summary summary = summarise(differences);
-    const double margin = quantile * summary.deviation / std::sqrt(static_cast<double>(differences.size()));
+    const double margin = critical * summary.deviation / std::sqrt(static_cast<double>(differences.size()));
     return summary.mean > margin ? 1 : summary.mean < -margin ? -1 : 0;
 }
 

@@ -62,6 +62,15 @@ std::string shell_word(std::string_view text) {
     return safe ? std::string(text) : enclose(text, '\'', "'\\''");
 }
 
+std::string listed(const std::vector<std::string>& names, std::size_t most) {
+    if (names.size() <= most) {
+        return join(names, ", ");
+    }
+    return fmt::format("{} and {} more",
+                       join({names.begin(), names.begin() + static_cast<std::ptrdiff_t>(most)}, ", "),
+                       names.size() - most);
+}
+
 std::string counted(long long count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

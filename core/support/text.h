@@ -13,6 +13,9 @@ std::optional<double> parse_number(std::string_view text);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+// "a, b, c", or with more than `most` names the first `most` and then " and 4 more".
+std::string listed(const std::vector<std::string>& names, std::size_t most);
+
 // One CSV field. Text that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_field(std::string_view text);
 
