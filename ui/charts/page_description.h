@@ -10,32 +10,64 @@ namespace tacet::ui {
 struct ChartKind {
     std::string name;
     Chart (*make)(const Scene&);
-    Study study = Study::none;      // What it needs besides the run.
-    bool study_is_optional = false; // Whether it can show the run without that.
+    Study study = Study::none;             // What it needs besides the run.
+    bool study_is_optional = false;        // Whether it can show the run without that.
+    bool (*applies)(const Run&) = nullptr; // Where this gives false, the window leaves the plot out.
+
+    // Edits the set-up to a point that was clicked in a pickable series. Frontiers and the trade-off need
+    // none.
+    void (*select)(const Scene&, int series, int point, Setup&) = nullptr;
 
     Chart draw(const Scene& scene) const; // What make() gives, with the frontiers of the pinned runs.
 };
 
+// Rows of text, such as missed events. A click on a row shows its place on the timeline.
+struct Listing {
+    struct Row {
+        std::vector<std::string> cells;
+        std::optional<Span> place; // It is in the units of the timeline's x axis.
+
+        bool operator==(const Row&) const = default;
+    };
+
+    std::string title;
+    std::vector<std::string> columns;
+    std::vector<Row> rows;
+    std::string placeholder; // It is shown while there are no rows.
+
+    bool operator==(const Listing&) const = default;
+};
+
+struct ListKind {
+    std::string name;
+    Listing (*make)(const Scene&);
+    Study study = Study::none;
+};
+
 struct SliderDescription {
     std::string setting;
-    bool logarithmic = false;
+    bool logarithmic = false; // If not, an integer moves by ones and a real number in even steps.
     Range travel;
     const char* low_end = "";
     const char* high_end = "";
     void (*take_over)(Setup&) = nullptr; // Switches off whichever setting would override the slider.
+    bool leads = true;                   // If not, it is folded away until its setting has a value.
 };
 
 // What a run tells about a slider.
 struct SliderState {
     std::optional<Range> travel;
     std::optional<double> found; // The value that Tacet took, where the setting is left to it.
+    std::string no_effect;       // If there is such a reason, the slider is disabled and shows it.
+    bool hidden = false;         // It has no meaning for this run.
 };
 
 struct ViewDescription {
     std::string name;
     const char* title;
-    std::vector<std::vector<std::string>> rows; // Each holds names of charts, or "network" for the diagram.
-    bool follows_settings = true;               // If not, the sliders and the headlines are hidden.
+    std::vector<std::vector<std::string>> rows; // Each holds names of charts or lists, or "network".
+    bool follows_settings = true; // If not, only a lesson shows it, with no sliders and no headlines.
+    bool (*applies)(const Run&) = nullptr; // Where this gives false, the view has no tab.
 };
 
 struct HeadlineText {
@@ -73,6 +105,13 @@ struct PageDescription {
     int (*replay_length)(const Run&);
     void (*replay)(const Scene&, int frame, ReplayFrame&); // Fills in all but the batteries.
     Study replay_study = Study::none;                      // What makes the replay better, if anything.
+    std::vector<ListKind> lists;
+
+    // Gives the finished result of `setup` with no training, where `last` differs from it only in settings
+    // that act after training, and else nothing. It is called on a worker, with the data that `last` was
+    // trained on.
+    std::optional<Result> (*retune)(const Run& last, const Setup& setup, const Dataset& data,
+                                    const Progress& progress) = nullptr;
 
     const ChartKind& chart(const std::string& name) const; // Throws InputError.
     std::string chart_names() const;

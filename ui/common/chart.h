@@ -9,6 +9,14 @@
 
 namespace tacet::ui {
 
+// A part of an x axis, in its units.
+struct Span {
+    double from = 0;
+    double to = 0;
+
+    bool operator==(const Span&) const = default;
+};
+
 struct Axis {
     std::string label; // with its unit: "Accuracy (%)"
     bool logarithmic = false;
@@ -51,6 +59,7 @@ struct Series {
     bool readable = true; // Hovering and the arrow keys reach its points.
     double zoom_span = 0; // If above 0, picking a point zooms to this much of x around it.
     std::string help;     // It is added to the read-out, and shown on the legend's entry.
+    bool hidden = false;  // The user has switched it off. It keeps its look and its entry in the legend.
 
     QColor ink(const QPalette& palette) const {
         return blend(colour.in(palette), palette.color(QPalette::Base), faint ? 0.6 : 0);
@@ -78,6 +87,8 @@ struct Grid {
     bool zeros_numbered = false;
 };
 
+enum class LegendPlace { above, top_left, top_right, bottom_left, bottom_right, none };
+
 struct Chart {
     std::string title;
     Axis x;
@@ -86,6 +97,8 @@ struct Chart {
     std::optional<Grid> grid;
     std::string placeholder; // shown while there is nothing to draw
     bool zoom_x_only = false;
+    std::optional<Span> opening; // The window shows this part first. A double click shows the whole.
+    LegendPlace legend = LegendPlace::above;
 
     bool empty() const { return series.empty() && !grid; }
 };

@@ -154,10 +154,16 @@ void Plot::step_through_points(int series_step, int point_step) {
     }
 }
 
+QPointF Plot::coordinates(QPointF position) const {
+    return {canvas_->xAxis->pixelToCoord(position.x()), canvas_->yAxis->pixelToCoord(position.y())};
+}
+
+void Plot::show_span(Span span) {
+    const QCPRange upright = canvas_->yAxis->range();
+    canvas_->zoom({span.from, upright.lower, span.to - span.from, upright.size()});
+}
+
 void Plot::zoom_to(const QRectF& pixels) {
-    const auto coordinates = [this](QPointF pixel) {
-        return QPointF(canvas_->xAxis->pixelToCoord(pixel.x()), canvas_->yAxis->pixelToCoord(pixel.y()));
-    };
     canvas_->zoom(QRectF(coordinates(pixels.topLeft()), coordinates(pixels.bottomRight())).normalized());
 }
 
@@ -174,7 +180,11 @@ void Plot::track_mouse(const QMouseEvent& event) {
     } else if (event.type() == QEvent::MouseButtonRelease && event.button() == Qt::LeftButton) {
         const bool zooming = band_->isVisible();
         band_->hide();
-        zooming ? zoom_to(box) : pick(point_near(event.pos()));
+        if (zooming && drag_selects_) {
+            emit span_dragged(coordinates(pressed_at_).x(), coordinates(event.pos()).x());
+        } else {
+            zooming ? zoom_to(box) : pick(point_near(event.pos()));
+        }
     } else if (event.buttons() == Qt::LeftButton) {
         band_->setGeometry(box);
         band_->setVisible(dragged);

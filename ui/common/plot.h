@@ -20,13 +20,19 @@ public:
 
     void set_chart(Chart chart);
     const Chart& chart() const;
-    void save_as(); // asks where
+    void save_as();            // asks where
+    void show_span(Span span); // Zooms the x axis to it.
+
+    // A drag along the x axis then emits span_dragged(), in place of zooming.
+    void set_drag_selects(bool selects) { drag_selects_ = selects; }
+    QPointF coordinates(QPointF position) const; // They are in the units of the axes.
 
     QPoint position_of(int series, int point) const;
     QString read_out(QPoint position) const; // empty away from the data
 
 signals:
     void picked(int series, int point);
+    void span_dragged(double from, double to); // The drag began at `from`, which may be the larger.
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -52,6 +58,7 @@ private:
     QRubberBand* band_;
     QPoint pressed_at_;
     Point stepped_{0, -1};
+    bool drag_selects_ = false;
 };
 
 } // namespace tacet::ui
