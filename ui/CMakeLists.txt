@@ -4,6 +4,6 @@ if(NOT MSVC)
     add_compile_options($<$<CONFIG:Release>:-O1>)
 endif()
 
-foreach(folder common charts import export window)
+foreach(folder common charts import export live window)
     add_subdirectory(${folder})
 endforeach()
