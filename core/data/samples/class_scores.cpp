@@ -1,9 +1,13 @@
 #include "data/samples/class_scores.h"
 
 #include "data/read/sheet.h"
+#include "data/samples/dataset.h"
 #include "support/json.h"
+#include "support/statistics.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <numeric>
 
 namespace tacet {
@@ -20,7 +24,7 @@ std::string percent_or_dash(double share) {
 } // namespace
 
 ClassScores::ClassScores(std::vector<std::string> class_names, std::span<const std::int32_t> confusion,
-                         std::span<const std::int32_t> unanswered)
+                         std::span<const std::int32_t> unanswered, std::optional<bool> better)
     : classes(std::move(class_names)), samples(unanswered.begin(), unanswered.end()) {
     const std::size_t count = classes.size();
     if (count == 0 || confusion.size() != count * count) {
@@ -52,7 +56,72 @@ ClassScores::ClassScores(std::vector<std::string> class_names, std::span<const s
     const double both_right = confusion[majority * count + majority];
     const double gained = right - both_right;
     const double lost = commonest - both_right;
-    no_better_than_majority = total > 0 && right < total && gained - lost <= 2 * std::sqrt(gained + lost);
+    no_better_than_majority =
+        total > 0 && right < total && !better.value_or(gained - lost > 2 * std::sqrt(gained + lost));
+}
+
+bool beats_majority(std::span<const int> labels, std::span<const int> answers, std::span<const int> groups,
+                    std::span<const int> recordings) {
+    constexpr std::size_t fewest_units = 5;
+    std::map<int, int> counts;
+    std::vector<int> runs(labels.size());
+    for (std::size_t place = 0; place < labels.size(); ++place) {
+        counts[labels[place]] += labels[place] >= 0 ? 1 : 0;
+        if (place > 0) {
+            const bool same =
+                labels[place] == labels[place - 1] && recordings[place] == recordings[place - 1];
+            runs[place] = runs[place - 1] + (same ? 0 : 1);
+        }
+    }
+    if (counts.empty()) {
+        return false;
+    }
+    const int majority = std::ranges::max_element(counts, {}, &std::pair<const int, int>::second)->first;
+    struct Unit {
+        double samples = 0;
+        double gain = 0; // The model is right this much more often than the majority.
+    };
+    std::map<int, Unit> units;
+    Unit whole;
+    for (const std::span<const int> unit_of : {groups, recordings, std::span<const int>(runs)}) {
+        units.clear();
+        whole = {};
+        for (std::size_t place = 0; place < unit_of.size(); ++place) {
+            if (const int label = labels[place]; label >= 0) {
+                for (Unit* unit : {&units[unit_of[place]], &whole}) {
+                    ++unit->samples;
+                    unit->gain += (answers[place] == label ? 1 : 0) - (majority == label ? 1 : 0);
+                }
+            }
+        }
+        if (units.size() >= fewest_units) {
+            break;
+        }
+    }
+    // A unit of the mean size stands in for each, with its own residual, so that unequal sizes add no spread.
+    std::vector<double> gains;
+    for (const auto& [name, unit] : units) {
+        gains.push_back(unit.gain +
+                        whole.gain * (1 / static_cast<double>(units.size()) - unit.samples / whole.samples));
+    }
+    return paired_verdict(gains, std::vector<double>(gains.size())) > 0;
+}
+
+std::optional<bool> beats_majority(const Dataset& data, std::span<const int> samples,
+                                   std::span<const int> answers) {
+    if (!data.clocked && data.split != SplitKind::group) {
+        return std::nullopt;
+    }
+    std::vector<int> labels;
+    std::vector<int> groups;
+    std::vector<int> recordings;
+    for (const int sample : samples) {
+        labels.push_back(data.labels[sample]);
+        groups.push_back(data.groups.empty() ? 0 : data.groups[sample]);
+        recordings.push_back(
+            static_cast<int>(std::ranges::upper_bound(data.breaks, sample) - data.breaks.begin()));
+    }
+    return beats_majority(labels, answers, groups, recordings);
 }
 
 std::string ClassScores::verdict() const {

@@ -1,76 +1,103 @@
 #include "data/samples/stream_scores.h"
 
 #include "data/read/sheet.h"
+#include "support/json.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace tacet {
 namespace {
 
-// Calls `visit(value, first, end)` for each run of equal values within the stretch.
-void for_each_run(std::span<const int> values, Stretch stretch, const auto& visit) {
-    const int last = stretch.first + stretch.count;
-    for (int first = stretch.first, end = first; first < last; first = end) {
-        while (end < last && values[end] == values[first]) {
-            ++end;
-        }
-        visit(values[first], first, end);
+// Calls `visit(place, first, end)` for each answer that stands for some rows of the run, with those rows.
+void for_each_standing(const LabelTrack& track, const LabelTrack::Run& run, const auto& visit) {
+    const Stretch stretch = track.stretches[run.stretch];
+    const auto rows = std::span(track.answer_rows).subspan(stretch.first, stretch.count);
+    const auto later = static_cast<int>(std::ranges::upper_bound(rows, run.first) - rows.begin());
+    for (int at = std::max(later - 1, 0); at < stretch.count && rows[at] < run.end; ++at) {
+        visit(stretch.first + at, std::max(rows[at], run.first),
+              at + 1 < stretch.count ? std::min(rows[at + 1], run.end) : run.end);
     }
 }
 
-} // namespace
-
-StreamScores score_stream(const Replay& replay, const InputSpec& input,
-                          const std::vector<std::string>& classes) {
-    const int stride = input.window_stride;
-    StreamScores scores{.row_seconds = input.row_seconds};
-    std::vector<EventScores> events(classes.size());
-    std::vector<double> samples(classes.size());
-    std::vector<int> delays;
-    for (const Stretch stretch : replay.stretches) {
-        int previous = -1;
-        for_each_run(replay.labels, stretch, [&](int label, int first, int end) {
-            if (label < 0) {
-                return;
-            }
-            const auto first_right = [&](int from) {
-                return static_cast<int>(
-                    std::find(replay.answers.begin() + from, replay.answers.begin() + end, label) -
-                    replay.answers.begin());
-            };
-            samples[label] += end - first;
-            ++events[label].events;
-            events[label].found += first_right(first) < end ? 1 : 0;
-            if (const int before = std::exchange(previous, label); before >= 0 && before != label) {
-                // Earlier windows already hold some rows of the new class, and may give it away.
-                const int age = replay.ages.empty() ? 0 : replay.ages[first];
-                const int answer = first_right(std::max(stretch.first, first - age / stride));
-                ++scores.changes;
-                if (answer < end) {
-                    delays.push_back(age + (answer - first) * stride);
-                }
-            }
-        });
-        for_each_run(replay.answers, stretch, [&](int answer, int first, int end) {
-            const auto truth = replay.labels.subspan(first, end - first);
-            if (answer >= 0 && std::ranges::max(truth) >= 0 &&
-                std::ranges::find(truth, answer) == truth.end()) {
-                ++events[answer].false_alarms;
+void score_changes(const LabelTrack& track, std::span<const int> answers, StreamScores& scores) {
+    std::vector<std::int64_t> delays;
+    LabelTrack::Run previous;
+    for (const LabelTrack::Run& run : track.runs) {
+        if (run.label < 0) {
+            continue;
+        }
+        const LabelTrack::Run before = std::exchange(previous, run);
+        const Stretch stretch = track.stretches[run.stretch];
+        if (before.label < 0 || before.stretch != run.stretch || before.label == run.label ||
+            stretch.count == 0 || run.first < track.answer_rows[stretch.first]) {
+            continue;
+        }
+        ++scores.changes;
+        bool noticed = false;
+        for_each_standing(track, run, [&](int place, std::int64_t first, std::int64_t) {
+            if (answers[place] == run.label && !std::exchange(noticed, true)) {
+                delays.push_back(first - run.first);
             }
         });
     }
     std::ranges::sort(delays);
     scores.noticed = static_cast<int>(delays.size());
-    scores.delay_rows =
-        delays.empty() ? 0 : (delays[(delays.size() - 1) / 2] + delays[delays.size() / 2]) / 2.0;
-    const double total = std::reduce(samples.begin(), samples.end());
-    scores.hours = total * stride * input.row_seconds / 3600;
-    for (std::size_t label = 0; label < classes.size(); ++label) {
-        if (2 * samples[label] * static_cast<double>(classes.size()) < total &&
-            events[label].events + events[label].false_alarms > 0) {
-            scores.rare.push_back(events[label]);
-            scores.rare.back().name = classes[label];
+    if (!delays.empty()) {
+        scores.delay_rows =
+            static_cast<double>(delays[(delays.size() - 1) / 2] + delays[delays.size() / 2]) / 2;
+    }
+}
+
+std::string span_of_hours(double hours) {
+    return hours < 1 ? fmt::format("{:.2g} minutes", 60 * hours) : fmt::format("{:.1f} hours", hours);
+}
+
+} // namespace
+
+double time_accuracy(const LabelTrack& track, std::span<const int> answers) {
+    std::int64_t right = 0;
+    std::int64_t all = 0;
+    for (const LabelTrack::Run& run : track.runs) {
+        if (run.label >= 0) {
+            for_each_standing(track, run, [&](int place, std::int64_t first, std::int64_t end) {
+                all += end - first;
+                right += answers[place] == run.label ? end - first : 0;
+            });
+        }
+    }
+    return static_cast<double>(right) / static_cast<double>(std::max<std::int64_t>(all, 1));
+}
+
+StreamScores score_stream(const LabelTrack& track, std::span<const int> answers,
+                          const std::vector<std::string>& classes) {
+    StreamScores scores{
+        .row_seconds = track.row_seconds, .hours = answered_hours(track), .has_gaps = track.has_gaps};
+    score_changes(track, answers, scores);
+    std::vector<double> rows(classes.size());
+    for (const LabelTrack::Run& run : track.runs) {
+        if (run.label >= 0) {
+            rows.resize(std::max<std::size_t>(rows.size(), run.label + 1)); // New data may have more classes.
+            for_each_standing(track, run, [&](int, std::int64_t first, std::int64_t end) {
+                rows[run.label] += static_cast<double>(end - first);
+            });
+        }
+    }
+    const double total = std::reduce(rows.begin(), rows.end());
+    if (total == 0) {
+        return scores;
+    }
+    scores.time_accuracy = time_accuracy(track, answers);
+    scores.time_majority = std::ranges::max(rows) / total;
+    for (int label = 0; label < std::ssize(classes); ++label) {
+        if (2 * rows[label] * static_cast<double>(classes.size()) < total) {
+            EventScores events = EventCounter(track, label).count(winning_moments(track, answers, label));
+            events.name = classes[label];
+            if (events.events + events.false_alarms > 0) {
+                scores.rare.push_back(std::move(events));
+            }
         }
     }
     return scores;
@@ -81,13 +108,57 @@ std::optional<StreamScores> score_stream(const Dataset& data, std::span<const in
     if (!data.clocked || samples.empty()) {
         return std::nullopt;
     }
-    return score_stream({data.labels, data.ages, answers, data.stretches(samples)}, data.input, data.classes);
+    std::vector<int> played;
+    std::vector<int> given;
+    std::vector<Stretch> stretches = data.stretches(samples);
+    for (Stretch& stretch : stretches) {
+        const int first = std::exchange(stretch.first, static_cast<int>(played.size()));
+        for (int sample = first; sample < first + stretch.count; ++sample) {
+            played.push_back(sample);
+            given.push_back(answers[sample]);
+        }
+    }
+    return score_stream(label_track(data, played, stretches), given, data.classes);
+}
+
+StreamScores score_stream(const Replay& replay, const InputSpec& input,
+                          const std::vector<std::string>& classes) {
+    LabelTrack track(input, input.row_seconds);
+    std::vector<int> given;
+    for (const Stretch stretch : replay.stretches) {
+        track.begin_stretch();
+        for (int place = stretch.first; place < stretch.first + stretch.count; ++place) {
+            track.add_answer();
+            track.add_rows(replay.labels[place], input.window_stride);
+            given.push_back(replay.answers[place]);
+        }
+    }
+    return score_stream(track, given, classes);
+}
+
+double StreamScores::criterion() const {
+    const double recorded = time_accuracy.value_or(0);
+    return event_merit.value_or((recorded + shuffled_time_accuracy.value_or(recorded)) / 2);
+}
+
+std::optional<double> StreamScores::notable_shuffled(double accuracy) const {
+    const std::optional<double> shuffled = leads() ? shuffled_time_accuracy : shuffled_accuracy;
+    const double recorded = leads() ? time_accuracy.value_or(0) : accuracy;
+    return shuffled && *shuffled <= recorded - 0.02 ? shuffled : std::nullopt;
 }
 
 std::string StreamScores::text() const {
     std::string lines;
+    if (time_accuracy) {
+        lines = fmt::format("The standing answer is right {:.1f}% of the time", 100 * *time_accuracy);
+        if (shuffled_time_accuracy && *shuffled_time_accuracy <= *time_accuracy - 0.02) {
+            lines +=
+                fmt::format(", or {:.1f}% with the classes in shuffled order", 100 * *shuffled_time_accuracy);
+        }
+        lines += fmt::format(". The commonest class lasts {:.1f}% of it.\n", 100 * time_majority.value_or(0));
+    }
     if (changes > 0) {
-        lines = fmt::format("Changes of class: {} of {} noticed", noticed, changes);
+        lines += fmt::format("Changes of class: {} of {} noticed", noticed, changes);
         if (noticed > 0) {
             lines += row_seconds > 0 ? fmt::format(", after a median of {:.3g} s", delay_rows * row_seconds)
                                      : fmt::format(", after a median of {} rows", delay_rows);
@@ -95,28 +166,42 @@ std::string StreamScores::text() const {
         lines += ".\n";
     }
     for (const EventScores& event : rare) {
-        lines +=
-            fmt::format("Events of \"{}\": {} of {} found, with {} false alarm{}{}.\n", excerpt(event.name),
-                        event.found, event.events, event.false_alarms, event.false_alarms == 1 ? "" : "s",
-                        hours > 0 ? fmt::format(" ({:.1f} an hour)", event.false_alarms / hours) : "");
+        lines += fmt::format("{} \"{}\": {}.\n", event.limit ? "Alarms for" : "Events of",
+                             excerpt(event.name), event.text(hours));
+        if (event.limit && event.delay_seconds && event.longest_delay_seconds) {
+            lines +=
+                fmt::format("  An alarm comes {:.3g} s into its event at the median, and {:.3g} s at most.\n",
+                            *event.delay_seconds, *event.longest_delay_seconds);
+        }
+        if (const double least = count_interval(0).maximum;
+            event.limit && hours * *event.limit < least && hours > 0) {
+            lines += fmt::format(
+                "  These {} are too few to show a rate of {:g} an hour: even with no false alarm, "
+                "they show only that it is under {:.3g}.\n",
+                span_of_hours(hours), *event.limit, least / hours);
+        }
     }
     return lines;
 }
 
 void StreamScores::add_to(QJsonObject& json) const {
+    for (const auto& [key, value] : {std::pair{"time_accuracy", time_accuracy},
+                                     {"time_majority_accuracy", time_majority},
+                                     {"shuffled_accuracy", shuffled_accuracy},
+                                     {"shuffled_time_accuracy", shuffled_time_accuracy}}) {
+        if (value) {
+            json[key] = *value;
+        }
+    }
     json["class_changes"] = changes;
     json["changes_noticed"] = noticed;
     json["delay_rows"] = noticed > 0 ? QJsonValue(delay_rows) : QJsonValue();
     json["delay_seconds"] =
         noticed > 0 && row_seconds > 0 ? QJsonValue(delay_rows * row_seconds) : QJsonValue();
+    json["hours"] = row_seconds > 0 ? QJsonValue(hours) : QJsonValue();
     QJsonObject events;
     for (const EventScores& event : rare) {
-        events.insert(QString::fromStdString(event.name),
-                      QJsonObject{{"events", event.events},
-                                  {"found", event.found},
-                                  {"false_alarms", event.false_alarms},
-                                  {"false_alarms_per_hour",
-                                   hours > 0 ? QJsonValue(event.false_alarms / hours) : QJsonValue()}});
+        events.insert(QString::fromStdString(event.name), event.json(hours));
     }
     json["events"] = events;
 }

@@ -1,0 +1,53 @@
+#include "data/samples/label_track.h"
+
+#include <cmath>
+
+namespace tacet {
+
+LabelTrack::LabelTrack(const InputSpec& input, double own_row_seconds)
+    : row_seconds(own_row_seconds), has_gaps(input.window_stride > input.window_length) {
+    const double slower =
+        own_row_seconds > 0 && input.row_seconds > 0 ? input.row_seconds / own_row_seconds : 1;
+    window_rows = 1 + static_cast<int>(std::lround((input.window_length - 1) * slower));
+}
+
+void LabelTrack::begin_stretch() {
+    stretches.push_back({static_cast<int>(answer_rows.size()), 0});
+}
+
+void LabelTrack::add_rows(int label, std::int64_t count) {
+    if (count <= 0) {
+        return;
+    }
+    if (stretches.empty()) {
+        begin_stretch();
+    }
+    const int stretch = static_cast<int>(stretches.size()) - 1;
+    if (runs.empty() || runs.back().label != label || runs.back().stretch != stretch) {
+        runs.push_back({label, stretch, rows(), rows()});
+    }
+    runs.back().end += count;
+}
+
+void LabelTrack::add_answer() {
+    if (stretches.empty()) {
+        begin_stretch();
+    }
+    ++stretches.back().count;
+    answer_rows.push_back(rows());
+}
+
+LabelTrack label_track(const Dataset& data, std::span<const int> samples,
+                       std::span<const Stretch> stretches) {
+    LabelTrack track(data.input, data.input.row_seconds);
+    for (const Stretch stretch : stretches) {
+        track.begin_stretch();
+        for (const int sample : samples.subspan(stretch.first, stretch.count)) {
+            track.add_answer();
+            track.add_rows(data.labels[sample], data.input.window_stride);
+        }
+    }
+    return track;
+}
+
+} // namespace tacet
