@@ -3,7 +3,8 @@
 #ifndef TACET_DENSE_H
 #define TACET_DENSE_H
 
-#include "tacet_port.h"
+#include "tacet_dense_arm.h"
+#include "tacet_dense_sums.h"
 
 /* Activations count in 256ths and saturate at this magnitude, just under 16. */
 #define TACET_DENSE_ONE 256
@@ -21,34 +22,66 @@ typedef struct {
     uint8_t bits; /* 2 to 16 */
 } tacet_dense;
 
-static inline int32_t tacet_dense_floor_shift(int32_t value, uint8_t shift) {
+static TACET_INLINE int32_t tacet_dense_floor_shift(int32_t value, uint8_t shift) {
     return value < 0 ? ~(~value >> shift) : value >> shift;
 }
 
-static inline int32_t tacet_dense_clamp(int32_t value, int32_t low, int32_t high) {
+static TACET_INLINE int32_t tacet_dense_clamp(int32_t value, int32_t low, int32_t high) {
     return value < low ? low : value > high ? high : value;
 }
 
-/* (value + offset) * multiplier / 2^shift by scale number `index`, rounded once, halves upwards, and held
- * within -limit - 1 to limit. The caller guarantees that value + offset fits 32 bits. */
-static inline int16_t tacet_dense_rescale(int32_t value, const int32_t* scales, uint16_t index,
-                                          int16_t limit) {
-    const int32_t* scale = scales + (size_t)index * TACET_DENSE_SCALE_WORDS;
+/* The top 32 bits of the 48-bit product. The rest cannot change a result that is shifted further. */
+static TACET_INLINE int32_t tacet_dense_top_of_product(int32_t value, int16_t multiplier) {
+#ifdef TACET_DENSE_ARM
+    return tacet_dense_arm_top_of_product(value, multiplier);
+#else
+    const uint16_t low = (uint16_t)((uint32_t)(uint16_t)value * (uint16_t)multiplier >> 16);
+    return (int32_t)(int16_t)((uint32_t)value >> 16) * multiplier + low;
+#endif
+}
+
+/* (value + offset) * multiplier / 2^shift, rounded once, halves upwards. A result beyond 16 bits is only
+ * sure to be beyond them. The caller guarantees that value + offset fits 32 bits. */
+static TACET_INLINE int32_t tacet_dense_scaled(int32_t value, const int32_t* scale) {
     const uint32_t word = (uint32_t)tacet_flash_i32(scale + 1);
     const int16_t multiplier = (int16_t)(word >> 8);
     uint8_t shift = (uint8_t)word;
     value += tacet_flash_i32(scale);
     if (shift > 16U) {
-        /* The top 32 bits of the 48-bit product. The rest cannot change the rounded result. */
-        const uint32_t low = (uint32_t)(uint16_t)value * (uint16_t)multiplier;
-        value = tacet_dense_floor_shift(value, 16U) * multiplier + (int32_t)(low >> 16);
-        shift = (uint8_t)(shift - 16U);
+        value = tacet_dense_top_of_product(value, multiplier);
+        shift = (uint8_t)(shift - 17U);
     } else {
         /* With so large a gain, values beyond 16 bits are out of range already. */
         value = tacet_dense_clamp(value, -65535L, 65535L) * multiplier;
+        shift = (uint8_t)(shift - 1U);
     }
-    value = tacet_dense_floor_shift(tacet_dense_floor_shift(value, (uint8_t)(shift - 1U)) + 1, 1U);
-    return (int16_t)tacet_dense_clamp(value, -(int32_t)limit - 1, limit);
+#if defined(__AVR__)
+    /* This chip shifts one bit at a time, but moves a byte at once. */
+    if (shift >= 8U) {
+        value = tacet_dense_floor_shift(value, 8U);
+        shift = (uint8_t)(shift - 8U);
+    }
+#endif
+    return tacet_dense_floor_shift(tacet_dense_floor_shift(value, shift) + 1, 1U);
+}
+
+/* Scales one or more sums, each by its own scale. */
+static inline void tacet_dense_finish(const int32_t* sums, size_t count, const int32_t* scale,
+                                      int16_t* outputs, int16_t low, int16_t high) {
+    const int32_t* end = sums + count;
+    do {
+        *outputs++ = (int16_t)tacet_dense_clamp(tacet_dense_scaled(*sums, scale), low, high);
+        scale += TACET_DENSE_SCALE_WORDS;
+    } while (++sums != end);
+}
+
+/* Scales a value by scale number `index`, and holds it within -limit - 1 to limit. */
+static inline int16_t tacet_dense_rescale(int32_t value, const int32_t* scales, uint16_t index,
+                                          int16_t limit) {
+    int16_t result = 0;
+    tacet_dense_finish(&value, 1U, scales + (size_t)index * TACET_DENSE_SCALE_WORDS, &result,
+                       (int16_t)(-limit - 1), limit);
+    return result;
 }
 
 static inline size_t tacet_dense_packed_bytes(uint16_t count, uint8_t bits) {
@@ -61,36 +94,42 @@ static inline int16_t tacet_dense_signed(uint16_t field, uint8_t bits) {
     return (int16_t)((int32_t)(field & (sign - 1U)) - (int32_t)(field & sign));
 }
 
-/* Inputs lie within -TACET_DENSE_LIMIT - 1 to TACET_DENSE_LIMIT; for those, the sum is proved to fit. */
 static inline int32_t tacet_dense_sum(const tacet_dense* layer, uint16_t row, const int16_t* inputs) {
-    const size_t count = layer->inputs;
-    const uint8_t bits = layer->bits;
-    const uint8_t* at = layer->weights + row * tacet_dense_packed_bytes(layer->inputs, bits);
-    int32_t sum = 0;
-    if (bits == 8U) {
-        for (size_t index = 0; index < count; ++index) {
-            const int16_t weight = (int16_t)((tacet_flash_u8(at + index) ^ 0x80) - 0x80);
-            sum += (int32_t)weight * inputs[index];
+    return tacet_dense_sum_row(layer->weights + row * tacet_dense_packed_bytes(layer->inputs, layer->bits),
+                               inputs, layer->inputs, layer->bits);
+}
+
+/* Writes `count` outputs, from number `first` on, held within `low` to `high`. They must not overlap the
+ * inputs. */
+static inline void tacet_dense_run(const tacet_dense* layer, uint16_t first, uint16_t count,
+                                   const int16_t* inputs, int16_t* outputs, int16_t low, int16_t high) {
+    const size_t stride = tacet_dense_packed_bytes(layer->inputs, layer->bits);
+    size_t row = first;
+    const size_t end = row + count;
+#ifdef TACET_DENSE_ARM
+    const size_t taken = tacet_dense_arm_taken(layer->inputs, layer->bits);
+    for (; taken > 0U && row + 4U <= end; row += 4U, outputs += 4) {
+        const uint8_t* at = layer->weights + row * stride;
+        int32_t sums[4];
+        tacet_dense_arm_sums(at, stride, inputs, inputs + taken, layer->bits, sums);
+        for (size_t index = 0; taken < layer->inputs && index < 4U; ++index) {
+            sums[index] += tacet_dense_sum_row(at + index * stride + taken * layer->bits / 8U, inputs + taken,
+                                               layer->inputs - taken, layer->bits);
         }
-    } else if (bits == 16U) {
-        for (size_t index = 0; index < count; ++index) {
-            const uint16_t high = tacet_flash_u8(at + 2U * index + 1U);
-            const uint16_t field = (uint16_t)(high << 8 | tacet_flash_u8(at + 2U * index));
-            sum += (int32_t)tacet_dense_signed(field, 16U) * inputs[index];
-        }
-    } else {
-        uint32_t window = 0;
-        uint8_t held = 0;
-        for (size_t index = 0; index < count; ++index) {
-            for (; held < bits; held = (uint8_t)(held + 8U)) {
-                window |= (uint32_t)tacet_flash_u8(at++) << held;
-            }
-            sum += (int32_t)tacet_dense_signed((uint16_t)window, bits) * inputs[index];
-            window >>= bits;
-            held = (uint8_t)(held - bits);
-        }
+        tacet_dense_finish(sums, 4U, layer->scales + row * TACET_DENSE_SCALE_WORDS, outputs, low, high);
     }
-    return sum;
+#endif
+    for (; row < end; ++row) {
+        const int32_t sum =
+            tacet_dense_sum_row(layer->weights + row * stride, inputs, layer->inputs, layer->bits);
+        tacet_dense_finish(&sum, 1U, layer->scales + row * TACET_DENSE_SCALE_WORDS, outputs++, low, high);
+    }
+}
+
+/* Some outputs, within -limit - 1 to limit. Rows are quickest four at a time. */
+static inline void tacet_dense_rows(const tacet_dense* layer, uint16_t first, uint16_t count,
+                                    const int16_t* inputs, int16_t* outputs, int16_t limit) {
+    tacet_dense_run(layer, first, count, inputs, outputs, (int16_t)(-limit - 1), limit);
 }
 
 static inline int16_t tacet_dense_output(const tacet_dense* layer, uint16_t row, const int16_t* inputs,
@@ -98,12 +137,15 @@ static inline int16_t tacet_dense_output(const tacet_dense* layer, uint16_t row,
     return tacet_dense_rescale(tacet_dense_sum(layer, row, inputs), layer->scales, row, limit);
 }
 
+/* Every output, within -limit - 1 to limit. */
+static inline void tacet_dense_layer(const tacet_dense* layer, const int16_t* inputs, int16_t* outputs,
+                                     int16_t limit) {
+    tacet_dense_rows(layer, 0U, layer->outputs, inputs, outputs, limit);
+}
+
 /* A hidden layer: outputs from 0 to TACET_DENSE_LIMIT. */
 static inline void tacet_dense_hidden(const tacet_dense* layer, const int16_t* inputs, int16_t* outputs) {
-    for (uint16_t row = 0; row < layer->outputs; ++row) {
-        const int16_t value = tacet_dense_output(layer, row, inputs, TACET_DENSE_LIMIT);
-        outputs[row] = (int16_t)(value > 0 ? value : 0);
-    }
+    tacet_dense_run(layer, 0U, layer->outputs, inputs, outputs, 0, TACET_DENSE_LIMIT);
 }
 
 #endif

@@ -49,14 +49,17 @@ std::string Tables::add_table(const std::string& name, bool is_signed, int bytes
         return "NULL";
     }
     std::string identifier = prefix_ + "_" + name;
-    declarations_ += fmt::format(
-        "static const {}int{}_t {}[{}] TACET_FLASH = {{\n{}}};\nTACET_FLASH_USED({})\n", is_signed ? "" : "u",
-        8 * bytes, identifier, values.size(), c::numbers(values), bytes * values.size());
     digest_statements_ += fmt::format("    TACET_DIGEST_EACH(digest, {}, tacet_flash_{}{}({} + at))\n",
                                       values.size(), is_signed ? 'i' : 'u', 8 * bytes, identifier);
+    std::uint32_t tag = 0;
+    std::vector<std::string> items; // without suffixes, because an assembler may read them
     for (const std::int64_t value : values) {
         digest_ = tacet_digest(digest_, static_cast<std::uint32_t>(value));
+        tag = tacet_digest(tag + 1, static_cast<std::uint32_t>(value));
+        items.push_back(std::to_string(value));
     }
+    declarations_ += fmt::format("TACET_TABLE({}int{}_t, {}, x{:08X},\n{})\n", is_signed ? "" : "u",
+                                 8 * bytes, identifier, tag, c::list(items));
     table_bytes_ += bytes * std::ssize(values);
     return identifier;
 }
