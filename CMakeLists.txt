@@ -25,7 +25,7 @@ find_package(Threads REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Svg PrintSupport)
 find_package(fmt REQUIRED)
 
-foreach(layer support device data gating federated energy firmware experiment fleet)
+foreach(layer support device data gating federated stream energy firmware experiment fleet)
     add_subdirectory(core/${layer})
 endforeach()
 add_subdirectory(ui)

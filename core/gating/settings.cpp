@@ -4,6 +4,9 @@
 #include "gating/model/model.h"
 #include "support/error.h"
 
+#include <algorithm>
+#include <iterator>
+
 namespace tacet::gating {
 
 Settings GatingSettings::fields() {
@@ -11,7 +14,7 @@ Settings GatingSettings::fields() {
     for (const MethodInfo& each : methods()) {
         method_names.emplace_back(each.name, each.method);
     }
-    return {
+    Settings all{
         formerly(
             setting(
                 {"lambda", "Lambda",
@@ -29,9 +32,10 @@ Settings GatingSettings::fields() {
             setting(
                 {"method", "Method",
                  "change speaks when a device has news, and timer at fixed intervals; both need data with a "
-                 "clock. auto takes the better of them, or else hard, which decides from one sample. paper "
-                 "trains ReLU or sigmoid gates with an l1 penalty. Baselines: "
-                 "base (all devices send), limbase (the best fixed subset sends), greedyent (a device sends "
+                 "clock. hard decides from one sample. auto takes the best of those three. paper "
+                 "trains ReLU or sigmoid gates with an l1 penalty. Baselines: open (the same network, always "
+                 "transmitting), base (all devices send their features), limbase (the best fixed subset "
+                 "sends), greedyent (a device sends "
                  "when it is sure)."},
                 method, method_names),
             "hard"),
@@ -84,6 +88,46 @@ Settings GatingSettings::fields() {
             message_values, {1, 4096}),
         setting({"hidden", "Hidden layers", "The widths of the centre's hidden layers, such as 64,16."},
                 hidden, {1, 4096}),
+        formerly(
+            setting({"encoder", "Encoder",
+                     "What a device's layers read: its features, or only whether some of them pass learnt "
+                     "thresholds, which can carry over better to new machines. Validation chooses for auto."},
+                    encoder,
+                    {{"auto", Encoder::automatic},
+                     {"features", Encoder::features},
+                     {"thresholds", Encoder::thresholds}}),
+            "features"),
+        setting({"centre-state", "Centre's state",
+                 "Under change and timer, how many values the centre keeps from sample to sample."},
+                centre_state, {0, 1024}),
+        setting({"copies", "Copies",
+                 "How many shifted copies of the training recordings are added. Large data gets fewer."},
+                copies, {0, 63}),
+        setting(
+            {"turn", "Turn copies by",
+             "How many degrees the three-axis sensors of a copy are turned. 180 is for sensors that may be "
+             "worn any way round. Validation chooses for auto."},
+            turn, {0, 180}),
+        formerly(
+            setting({"aim", "Train for",
+                     "The label of a window's own rows (windows), or of the time for which its answer stands "
+                     "(time). auto takes time where windows do not overlap."},
+                    aim, {{"auto", Aim::automatic}, {"windows", Aim::windows}, {"time", Aim::time}}),
+            "windows"),
+        formerly(setting({"sensing", "Dear sensors run",
+                          "When a single board runs all but its cheapest sensor: always, while the model is "
+                          "in doubt, or "
+                          "on a timer. Validation chooses for auto."},
+                         sensing,
+                         {{"auto", Sensing::automatic},
+                          {"always", Sensing::always},
+                          {"doubt", Sensing::doubt},
+                          {"timer", Sensing::timer}}),
+                 "always"),
+        setting({"sensor-duty", "Sensor duty",
+                 "A budget in place of lambda for a single board: the share of the time that its dear "
+                 "sensors run."},
+                sensor_duty, {0, 1}),
         setting({"steps", "Steps", "Optimiser steps."}, steps, {1, 10'000'000}),
         setting({"batch", "Batch", "Samples in one optimiser step."}, batch, {1, 4096}),
         setting({"learning-rate", "Learning rate", "AdamW's step size at its peak."}, learning_rate,
@@ -99,6 +143,8 @@ Settings GatingSettings::fields() {
         setting({"seed", "Seed", "Picks the split, the first weights and the batches."}, seed,
                 {0, 2'147'483'647}),
     };
+    std::ranges::move(alarms.fields(), std::back_inserter(all));
+    return all;
 }
 
 void GatingSettings::check() const {
@@ -113,6 +159,10 @@ void GatingSettings::check() const {
     if (info_of(method).remembers && (model == Model::uncom || gates > 1)) {
         throw InputError("{} learns its messages and has one gate, so it takes neither uncom nor more gates",
                          info_of(method).name);
+    }
+    if (encoder == Encoder::thresholds &&
+        (model == Model::uncom || method == Method::base || method == Method::limbase)) {
+        throw InputError("uncom, base and limbase send the features as they are, so they take no thresholds");
     }
     if (method == Method::limbase && budget == Budget::busiest) {
         throw InputError(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gating/decision/settings.h"
 #include "support/setting.h"
 
 #include <optional>
@@ -9,7 +10,7 @@ namespace tacet::gating {
 
 // methods/methods.cpp has a row for each.
 enum class Method {
-    automatic, // This is `change` or `timer` where the data has a clock, and `hard` elsewhere.
+    automatic, // Validation chooses among `change`, `timer` and `hard`. Without a clock it is `hard`.
     change,    // The centre holds each device's last message, and a device speaks when it has news.
     timer,     // The centre holds each device's last message, and the devices speak in turn.
     hard,      // On-off gates are priced by the transmission.
@@ -17,6 +18,7 @@ enum class Method {
     base,      // BaseM: every device sends its features.
     limbase,   // LimBaseM: the best fixed subset of devices sends its features.
     greedyent, // GreedyEntM: a device sends its own prediction when it is sure of it.
+    open,      // The default's network has its gates open, so every device sends every sample.
 };
 
 enum class Model {
@@ -34,6 +36,22 @@ enum class Budget {
 };
 
 enum class ClassWeights { automatic, balanced, none };
+
+enum class Encoder {
+    automatic,
+    features,   // A device's layers read its standardised features.
+    thresholds, // They read only whether some features are above learnt thresholds.
+};
+
+// Which label a window is trained for.
+enum class Aim {
+    automatic, // This is `time` where windows do not overlap, and `windows` elsewhere.
+    windows,   // It is that of the window's own rows.
+    time,      // It is that of the rows for which its answer stands.
+};
+
+// When a lone device runs its dear sensors.
+enum class Sensing { automatic, always, doubt, timer };
 
 // An empty optional is left to Tacet. GatingRun::resolved has the value that it took.
 struct GatingSettings {
@@ -60,6 +78,20 @@ struct GatingSettings {
     std::optional<double> dropout;
     std::optional<double> input_noise;
     int seed = 1;
+    Encoder encoder = Encoder::automatic;
+    std::optional<int> centre_state;
+    std::optional<int> copies;
+    std::optional<double> turn; // It is in degrees.
+    Aim aim = Aim::automatic;
+    Sensing sensing = Sensing::automatic;
+    std::optional<double> sensor_duty; // It replaces lambda for the dear sensors.
+    AlarmSettings alarms;
+
+    // These come from the hardware before each training. They are no options, and a run does not keep them.
+    std::vector<double>
+        sensor_prices; // Running each sensor of a lone device for a sample costs this many messages.
+    double start_up_seconds = 0; // The slowest sensor takes this long to give readings.
+    bool wake_on_motion = false; // The cheapest sensor can wait for motion.
 
     Settings fields();
     bool operator==(const GatingSettings&) const = default;

@@ -48,6 +48,11 @@ void shape_timer(Shape& shape, const GatingSettings& settings) {
     set_timers(shape, saving, settings.budget, settings.heartbeat.value_or(most_heartbeat));
 }
 
+void shape_open(Shape& shape, const GatingSettings& settings) {
+    shape_change(shape, settings);
+    set_timers(shape, 1, Budget::total, 1);
+}
+
 Candidate select_change(const ModelSelection& selection) {
     const GatingSettings& settings = selection.settings;
     const bool with_rival = settings.method == Method::automatic;

@@ -16,11 +16,12 @@ std::span<const MethodInfo> methods() {
         {Method::hard, "hard", "Gated (hard)", "", true, false, shape_hard, select_hard},
         {Method::paper, "paper", "Gated (paper)", "UnCoM, ConCoM or LoDiM", true, false, shape_paper,
          select_only},
-        {Method::base, "base", "Always transmit", "BaseM", false, false, send_features, select_only},
+        {Method::base, "base", "Send features (BaseM)", "BaseM", false, false, send_features, select_only},
         {Method::limbase, "limbase", "Best fixed sensors", "LimBaseM", false, false, send_features,
          select_limbase},
         {Method::greedyent, "greedyent", "Transmit when sure", "GreedyEntM", false, false, shape_greedyent,
          select_only},
+        {Method::open, "open", "Always transmit", "", false, false, shape_open, select_only},
     });
     return table;
 }

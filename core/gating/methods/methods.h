@@ -31,6 +31,7 @@ const MethodInfo& info_of(Method method);
 
 void shape_change(Shape& shape, const GatingSettings& settings);
 void shape_timer(Shape& shape, const GatingSettings& settings);
+void shape_open(Shape& shape, const GatingSettings& settings);
 void shape_hard(Shape& shape, const GatingSettings& settings);
 void shape_paper(Shape& shape, const GatingSettings& settings);
 void shape_greedyent(Shape& shape, const GatingSettings& settings);

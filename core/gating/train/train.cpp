@@ -4,6 +4,7 @@
 #include "gating/model/thresholds.h"
 #include "gating/run.h"
 #include "gating/train/model_selection.h"
+#include "gating/training.h"
 #include "support/parallel.h"
 
 #include <algorithm>
@@ -89,6 +90,36 @@ void warn(GatingRun& run, const Dataset& data) {
 GatingRun train(const Dataset& data, const GatingSettings& settings, int threads, const Progress& progress,
                 const Preview& preview) {
     return train_after(nullptr, data, settings, threads, progress, preview);
+}
+
+GatingSettings settled(const Dataset& /*data*/, GatingSettings settings, int /*threads*/,
+                       const Progress& /*progress*/) {
+    return settings;
+}
+
+GatingRun train_trial(const Dataset& data, const GatingSettings& settings, int threads,
+                      const Progress& progress) {
+    GatingSettings brief = settings;
+    const Plan plan = make_plan(data, settings);
+    brief.method = plan.method;
+    brief.steps = settings.steps.value_or(plan.steps / 4);
+    brief.lambda = settings.lambda.value_or(0);
+    return train(data, brief, threads, progress);
+}
+
+GatedModel untrained_model(const InputSpec& input, const std::vector<std::string>& classes,
+                           const GatingSettings& settings) {
+    constexpr int samples = 16;
+    Dataset blank{.input = input, .classes = classes, .clocked = input.has_clock()};
+    blank.breaks = {0};
+    blank.labels.resize(samples);
+    blank.groups.resize(samples);
+    blank.features.resize(std::size_t{samples} * input.feature_count());
+    blank.train.resize(samples);
+    std::iota(blank.train.begin(), blank.train.end(), 0);
+    const Inputs inputs(blank);
+    Trainer trainer(make_plan(blank, settings), inputs, 0, [] {});
+    return quantise(trainer.network(), settings.bits, trainer.pass(), blank.train);
 }
 
 GatingRun train_after(const GatingRun* last, const Dataset& data, const GatingSettings& settings, int threads,
