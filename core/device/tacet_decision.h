@@ -10,6 +10,7 @@
 #define TACET_DECISION_NO_LEAD (-32767 - 1)
 #define TACET_DECISION_DEVIATION 16 /* A value that is one deviation from a prototype counts this much. */
 #define TACET_DECISION_FARTHEST 255 /* No value counts more, so that its square fits 16 bits. */
+#define TACET_DECISION_LOGARITHM 0x8000U /* Added to a place, this compares its value by ratio. */
 
 /* When to raise the alarm of one class. It lies in RAM. */
 typedef struct {
@@ -110,14 +111,29 @@ typedef struct {
     uint16_t prototypes;
 } tacet_novelty;
 
+/* The value at a place. Its logarithm has 256 to the octave, and is linear within each. */
+static inline int16_t tacet_novelty_value(const int16_t* input, uint16_t place) {
+    const int16_t value = input[place & (TACET_DECISION_LOGARITHM - 1U)];
+    uint16_t mantissa = (uint16_t)((value > 0 ? (uint16_t)value : 0U) + 16U);
+    int16_t octaves = 11;
+    if (place < TACET_DECISION_LOGARITHM) {
+        return value;
+    }
+    for (; mantissa < 0x8000U; mantissa = (uint16_t)(mantissa << 1)) {
+        --octaves;
+    }
+    return (int16_t)(octaves * 256 + (int16_t)(mantissa >> 7 & 255U));
+}
+
 /* The sum of the squared, weighted differences from one prototype. It stops once it has passed `most`. */
 static inline uint32_t tacet_novelty_distance(const tacet_novelty* novelty, const int16_t* input,
                                               uint16_t prototype, uint32_t most) {
     const size_t first = (size_t)prototype * novelty->values;
     uint32_t sum = 0;
     for (uint16_t index = 0; index < novelty->values && sum <= most; ++index) {
-        const int32_t difference = (int32_t)input[tacet_flash_u16(novelty->places + index)] -
-                                   tacet_flash_i16(novelty->centres + first + index);
+        const int32_t difference =
+            (int32_t)tacet_novelty_value(input, tacet_flash_u16(novelty->places + index)) -
+            tacet_flash_i16(novelty->centres + first + index);
         const uint32_t scaled = (uint32_t)(uint16_t)(difference < 0 ? -difference : difference) *
                                     tacet_flash_u16(novelty->weights + first + index) >>
                                 12;

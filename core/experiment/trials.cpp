@@ -1,10 +1,15 @@
 #include "experiment/trials.h"
 
+#include "data/read/sheet.h"
 #include "experiment/kinds.h"
 #include "support/parallel.h"
 #include "support/text.h"
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <map>
+#include <numeric>
 
 namespace tacet {
 namespace {
@@ -13,6 +18,22 @@ Trial trial_of(const Run& run, int seed) {
     Trial trial{seed, run.data().test_groups.value_or(std::vector<std::string>())};
     for (const auto& [name, value] : describe(run.kind()).figures(run)) {
         trial.figures[QString::fromStdString(name)] = to_json(value);
+    }
+    if (const auto scores = run.scores()) {
+        TrialCounts& counts = trial.counts.emplace();
+        for (std::size_t label = 0; label < scores->classes.size(); ++label) {
+            const double samples = counts.samples.emplace_back(static_cast<double>(scores->samples[label]));
+            counts.right.push_back(samples > 0 ? std::round(samples * scores->recall[label]) : 0);
+        }
+        if (const StreamScores* stream = stream_of(run)) {
+            counts.hours = stream->hours;
+            for (const EventScores& each : stream->rare) {
+                counts.events.push_back({each.name, each.events, each.found, each.false_alarms});
+            }
+            for (const auto& [name, value] : stream->figures()) {
+                trial.figures[QString::fromStdString(name)] = value;
+            }
+        }
     }
     return trial;
 }
@@ -90,6 +111,59 @@ std::optional<Summary> spread_of(const Run& run, const std::string& figure) {
                                                                    : std::nullopt;
 }
 
+const StreamScores* stream_of(const Run& run) {
+    return run.visit([](const auto& result) { return result.stream ? &*result.stream : nullptr; });
+}
+
+std::optional<Pooled> pooled_of(const Run& run) {
+    const std::size_t classes = run.classes().size();
+    std::vector<double> samples(classes);
+    std::vector<double> right(classes);
+    Pooled pooled;
+    std::map<std::string, TrialCounts::Events> sums;
+    std::map<std::string, std::size_t> counted_in;
+    const double seeds = run.trial_settings.repeats;
+    for (const Trial& trial : run.trials) {
+        if (!trial.counts || trial.counts->samples.size() != classes ||
+            trial.counts->right.size() != classes) {
+            return std::nullopt;
+        }
+        std::ranges::transform(samples, trial.counts->samples, samples.begin(), std::plus());
+        std::ranges::transform(right, trial.counts->right, right.begin(), std::plus());
+        pooled.hours += trial.counts->hours / seeds;
+        for (const TrialCounts::Events& each : trial.counts->events) {
+            sums[each.name].events += each.events;
+            sums[each.name].found += each.found;
+            sums[each.name].false_alarms += each.false_alarms;
+            ++counted_in[each.name];
+        }
+    }
+    const double total = std::reduce(samples.begin(), samples.end());
+    if (total <= 0) {
+        return std::nullopt;
+    }
+    pooled.accuracy = std::reduce(right.begin(), right.end()) / total;
+    pooled.majority_accuracy = std::ranges::max(samples) / total;
+    const auto tested = static_cast<double>(classes - std::ranges::count(samples, 0));
+    for (std::size_t label = 0; label < classes; ++label) {
+        pooled.balanced_accuracy += samples[label] > 0 ? right[label] / samples[label] / tested : 0;
+    }
+    const auto mean = [seeds](int sum) { return static_cast<int>(std::lround(sum / seeds)); };
+    if (const StreamScores* stream = stream_of(run)) {
+        for (const EventScores& own : stream->rare) {
+            // A class that is rare in only some of the trials was not counted in the others.
+            if (const TrialCounts::Events& sum = sums[own.name]; counted_in[own.name] == run.trials.size()) {
+                pooled.events.push_back({.name = own.name,
+                                         .events = mean(sum.events),
+                                         .found = mean(sum.found),
+                                         .false_alarms = mean(sum.false_alarms),
+                                         .limit = own.limit});
+            }
+        }
+    }
+    return pooled;
+}
+
 void add_trials_json(const Run& run, QJsonObject& json) {
     if (run.trials.empty()) {
         return;
@@ -112,9 +186,20 @@ void add_trials_json(const Run& run, QJsonObject& json) {
     }
     json[run.trial_settings.folds ? "folds" : "repeats"] = trials;
     json["spread"] = as_reported(spreads);
+    if (const auto pooled = pooled_of(run)) {
+        QJsonObject events;
+        for (const EventScores& each : pooled->events) {
+            events[QString::fromStdString(each.name)] = each.json(pooled->hours);
+        }
+        json["pooled"] = QJsonObject{{"accuracy", pooled->accuracy},
+                                     {"balanced_accuracy", pooled->balanced_accuracy},
+                                     {"majority_accuracy", pooled->majority_accuracy},
+                                     {"hours", pooled->hours},
+                                     {"events", events}};
+    }
 }
 
-std::string trials_text(const Run& run) {
+std::string trials_text(const Run& run, bool named) {
     const auto accuracy = spread_of(run, "headline_accuracy");
     if (!accuracy) {
         return "";
@@ -130,16 +215,26 @@ std::string trials_text(const Run& run) {
                             "differences {} the model to be better.\n",
                             100 * majority->mean, 100 * majority->deviation, better ? "show" : "do not show");
     }
+    if (const auto time = spread_of(run, "time_accuracy")) {
+        text += fmt::format("The standing answer is right {:.1f} ± {:.1f}% of the time.\n", 100 * time->mean,
+                            100 * time->deviation);
+    }
+    if (const auto pooled = pooled_of(run)) {
+        text +=
+            fmt::format("Over all of their samples together: accuracy {:.1f}%, balanced accuracy {:.1f}%.\n",
+                        100 * pooled->accuracy, 100 * pooled->balanced_accuracy);
+        for (const EventScores& each : pooled->events) {
+            text += fmt::format("Events of \"{}\"{}: {}.\n", excerpt(each.name),
+                                run.trial_settings.repeats > 1 ? ", for a mean seed" : " in all folds",
+                                each.text(pooled->hours));
+        }
+    }
     text += "Seed  Accuracy  Held out\n";
     for (const Trial& trial : run.trials) {
-        constexpr std::size_t most_names = 6;
-        std::vector<std::string> names = trial.test_groups;
-        if (names.size() > most_names) {
-            names.resize(most_names - 1);
-            names.push_back(fmt::format("and {} more", trial.test_groups.size() - names.size()));
-        }
-        text += fmt::format("{:4}  {:7.1f}%  {}\n", trial.seed,
-                            100 * trial.figures["headline_accuracy"].toDouble(), join(names, ", "));
+        text += fmt::format(
+            "{:4}  {:7.1f}%  {}\n", trial.seed, 100 * trial.figures["headline_accuracy"].toDouble(),
+            named || trial.test_groups.empty() ? listed(trial.test_groups, 6)
+                                               : counted(std::ssize(trial.test_groups), "group"));
     }
     return text + "\n";
 }

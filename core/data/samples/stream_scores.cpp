@@ -147,6 +147,40 @@ std::optional<double> StreamScores::notable_shuffled(double accuracy) const {
     return shuffled && *shuffled <= recorded - 0.02 ? shuffled : std::nullopt;
 }
 
+EventScores StreamScores::all_events() const {
+    const bool tuned =
+        std::ranges::any_of(rare, [](const EventScores& each) { return each.limit.has_value(); });
+    EventScores sum;
+    for (const EventScores& each : rare) {
+        if (each.limit.has_value() == tuned) {
+            sum.name += (sum.name.empty() ? "" : ", ") + each.name;
+            sum.events += each.events;
+            sum.found += each.found;
+            sum.false_alarms += each.false_alarms;
+            sum.limit = tuned ? std::optional(sum.limit.value_or(0) + each.limit.value_or(0)) : std::nullopt;
+        }
+    }
+    return sum;
+}
+
+std::map<std::string, double> StreamScores::figures() const {
+    std::map<std::string, double> values;
+    if (time_accuracy) {
+        values["time_accuracy"] = *time_accuracy;
+    }
+    if (shuffled_time_accuracy) {
+        values["shuffled_time_accuracy"] = *shuffled_time_accuracy;
+    }
+    const EventScores sum = all_events();
+    if (sum.events > 0) {
+        values["events_found"] = 1.0 * sum.found / sum.events;
+    }
+    if (!rare.empty() && hours > 0) {
+        values["false_alarms_per_hour"] = sum.false_alarms / hours;
+    }
+    return values;
+}
+
 std::string StreamScores::text() const {
     std::string lines;
     if (time_accuracy) {

@@ -6,6 +6,7 @@
 #include "data/samples/event_scores.h"
 #include "data/samples/label_track.h"
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -46,6 +47,13 @@ struct StreamScores {
     // Returns the shuffled figure that goes with the headline, if it is two points lower or more. `accuracy`
     // is that of the windows.
     std::optional<double> notable_shuffled(double accuracy) const;
+
+    // The sum over the tuned alarms, or without any over the rare classes. It has a `limit` if they are
+    // tuned.
+    EventScores all_events() const;
+
+    // Those that it has of time_accuracy, shuffled_time_accuracy, events_found and false_alarms_per_hour.
+    std::map<std::string, double> figures() const;
 
     // Whole lines.
     std::string text() const;

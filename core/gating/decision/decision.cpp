@@ -44,11 +44,14 @@ void Decision::check_for(int classes, int inputs) const {
     if (alarms.size() > TACET_DECISION_MOST_ALARMS || !std::ranges::all_of(alarms, sound)) {
         throw InputError("the model is damaged: bad alarms");
     }
-    if (novelty &&
-        (novelty->places.empty() || novelty->centres.empty() ||
-         !std::in_range<std::uint16_t>(novelty->centres.size()) ||
-         novelty->centres.size() % novelty->places.size() != 0 ||
-         novelty->weights.size() != novelty->centres.size() || std::ranges::max(novelty->places) >= inputs)) {
+    const auto outside = [inputs](unsigned place) {
+        return std::cmp_greater_equal(place % TACET_DECISION_LOGARITHM, inputs);
+    };
+    if (novelty && (novelty->places.empty() || novelty->centres.empty() ||
+                    !std::in_range<std::uint16_t>(novelty->centres.size()) ||
+                    novelty->centres.size() % novelty->places.size() != 0 ||
+                    novelty->weights.size() != novelty->centres.size() ||
+                    std::ranges::any_of(novelty->places, outside))) {
         throw InputError("the model is damaged: bad prototypes");
     }
 }
