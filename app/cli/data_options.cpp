@@ -27,7 +27,8 @@ DataSource DataOptions::source(const QJsonObject& saved) const {
     for (const std::string& device : devices_) {
         overrides.devices.push_back(parse_device(device));
     }
-    const QJsonObject changes = overrides.to_json();
+    QJsonObject changes = overrides.to_json();
+    changes.remove("version");
     for (auto entry = changes.begin(); entry != changes.end(); ++entry) {
         recipe.insert(entry.key(), entry.value());
     }

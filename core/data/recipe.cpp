@@ -138,9 +138,13 @@ std::optional<std::vector<std::string>> options_between(Recipe base, Recipe want
             base.devices.push_back(parse_device(options.back()));
         }
     }
-    for (std::size_t value = 1; value < options.size(); value += 2) {
-        if (options[value].starts_with('-')) {
-            return std::nullopt; // It would pass for an option.
+    const auto is_name = [&](const std::string& option) {
+        return option == "--device" ||
+               std::ranges::any_of(unset, [&](const Setting& field) { return option == "--" + field.name; });
+    };
+    for (const std::string& option : options) {
+        if (option.starts_with('-') && !is_name(option)) {
+            return std::nullopt; // This value would pass for an option.
         }
     }
     return base == wanted ? std::optional(options) : std::nullopt;
@@ -166,9 +170,13 @@ Settings LayoutSettings::fields() {
         choice({"time-unit", "Time unit", "What the time column counts, if its name does not say."},
                time_unit, {"s", "ms", "us", "ns"}),
         setting({"rate", "Rate (Hz)",
-                 "Resample to this many rows a second, which is at most the rate of the fastest device. "
-                 "Faster signals are filtered out first."},
+                 "Resample to this many rows a second, which is at most the rate of the fastest device."},
                 rate, {1e-9, 1e9}),
+        choice(
+            {"downsample", "Lower rate by",
+             "Whether a row at a lower rate is the latest reading (pick, the default), or the average of the "
+             "readings since the row before. The firmware's sensor must do the same."},
+            downsample, {"pick", "average"}),
         choice({"gaps", "Gaps",
                 "Whether a device that falls silent gives missing values or breaks the recording."},
                gaps, {"missing", "break"}),
@@ -191,6 +199,16 @@ Settings LayoutSettings::fields() {
                  "A column of the intervals, and the column or part of the path that it must equal, as in "
                  "subject=@folder; or @none. Repeatable."},
                 interval_match),
+        setting({"interval-label", "Their class",
+                 "The class of intervals that have no label column, such as fall."},
+                interval_label),
+        setting({"background", "Class between",
+                 "The class of the rows outside every interval. By default they are unlabelled."},
+                background),
+        setting({"row-values", "Values in a row",
+                 "Each line holds a whole window, as NanoEdge AI Studio writes it: this many values make one "
+                 "row."},
+                row_values, {1, 20000}),
     };
 }
 
@@ -212,6 +230,23 @@ Settings Recipe::fields() {
                 unlabelled),
         setting({"drop", "Drop classes", "A class that is neither learnt nor scored. Repeatable."}, drop),
         setting({"ignore", "Ignore", "Columns to leave out. Repeatable; takes globs and ranges."}, ignore),
+        setting({"one-device", "One device",
+                 "All columns are read by one device, named board. What would have been devices are its "
+                 "sensors."},
+                one_device),
+        setting(
+            {"axes", "Three-axis sensors",
+             "The three columns of a sensor that measures a vector, as in ax,ay,az; or @none. Repeatable. By "
+             "default they are found by their names."},
+            axes),
+        choice(
+            {"magnitude", "Magnitudes",
+             "Whether the device computes the magnitude of each three-axis sensor as a further channel. By "
+             "default it is chosen with the features."},
+            magnitude, {"yes", "no"}),
+        setting({"units", "Units",
+                 "The unit of some columns, as in ax-az=m/s2, if their names do not say. Repeatable."},
+                units),
         choice({"split", "Split",
                 "What is held out for testing. By default whole groups, or else later rows, or else "
                 "a random third. A random split flatters time series."},
@@ -258,9 +293,10 @@ Recipe Recipe::from_json(const QJsonObject& json) {
         if (json["version"].toDouble() > recipe_version) {
             throw InputError("it has version {}, so it needs a newer Tacet.", json["version"].toDouble());
         }
-        if (json.contains("version") && json["version"] != 1 && json["version"] != recipe_version) {
-            throw InputError("version must be 1 or {}.", recipe_version);
+        if (json.contains("version") && json["version"].toInt() < 1) {
+            throw InputError("version must be from 1 to {}.", recipe_version);
         }
+        recipe.version = std::max(2, json["version"].toInt(recipe_version));
         for (auto entry = json.begin(); entry != json.end(); ++entry) {
             read_key(recipe, fields, entry.key().toStdString(), entry.value());
         }
@@ -276,6 +312,11 @@ Recipe Recipe::from_json(const QJsonObject& json) {
             if (match != "@none" && match.find('=') == std::string::npos) {
                 throw InputError("interval-match is \"{}\", but must be like subject=@folder.", match)
                     .fixed_by("interval-match");
+            }
+        }
+        for (const std::string& unit : recipe.units) {
+            if (unit.find('=') == std::string::npos) {
+                throw InputError("units is \"{}\", but must be like ax-az=m/s2.", unit).fixed_by("units");
             }
         }
         for (const std::string& text : recipe.missing) {
@@ -295,7 +336,7 @@ QJsonObject Recipe::to_json() const {
     Recipe copy = *this;
     Recipe blank;
     const QJsonObject unset = settings_to_json(blank.fields());
-    QJsonObject json{{"version", recipe_version}};
+    QJsonObject json{{"version", version}};
     for (const Setting& field : copy.fields()) {
         if (const QString key = QString::fromStdString(field.name); field.get() != unset[key]) {
             json.insert(key, field.get());

@@ -13,7 +13,7 @@
 
 namespace tacet {
 
-inline constexpr int recipe_version = 2;
+inline constexpr int recipe_version = 3;
 
 // How the text of a file is laid out. What is empty is worked out for each file.
 struct TextFormat {
@@ -49,6 +49,7 @@ struct LayoutSettings {
     std::string join;
     std::string time_unit;
     std::optional<double> rate; // It is in hertz.
+    std::string downsample;     // How a lower rate takes rows: "pick", as when it is empty, or "average".
     std::string gaps;
     std::optional<double> longest_gap; // It is in seconds.
 
@@ -56,6 +57,10 @@ struct LayoutSettings {
     std::vector<std::string> interval_columns;
     std::string interval_unit;
     std::vector<std::string> interval_match; // Each is "COLUMN=SOURCE", or "@none".
+    std::string interval_label;              // This is the class of intervals that have no label column.
+    std::string background;                  // This is the class of the rows outside every interval.
+
+    std::optional<int> row_values; // Each line holds a whole window, and this many of its values make a row.
 
     bool operator==(const LayoutSettings&) const = default;
 
@@ -76,6 +81,10 @@ struct Recipe {
     std::string time;
 
     std::vector<DeviceColumns> devices;
+    bool one_device = false;        // What would have been devices are the sensors of one, named "board".
+    std::vector<std::string> axes;  // Each lists the three columns of a sensor, or is "@none".
+    std::string magnitude;          // It is "yes" or "no", or empty to choose.
+    std::vector<std::string> units; // Each is "COLUMNS=UNIT".
     std::vector<std::string> ignore;
     std::vector<std::string> categorical;       // The numbers in these columns are codes.
     std::vector<std::string> missing;           // These numbers stand for no reading.
@@ -89,6 +98,10 @@ struct Recipe {
     std::optional<double> period; // It is the seconds from row to row.
     std::string split;
     std::vector<std::string> hold_out; // These groups are tested on.
+
+    // A recipe of version 2 keeps its meaning, and its saved runs their data: no devices are guessed to be
+    // one, no magnitude is chosen, and the digest is the one of that version.
+    int version = recipe_version;
 
     bool operator==(const Recipe&) const = default;
 
@@ -104,6 +117,7 @@ struct Recipe {
 
     int window_length() const { return window.value_or(1); }
     int window_stride() const { return stride.value_or(window_length()); }
+    bool averages() const { return layout.downsample == "average"; }
     bool chooses_features() const; // on validation samples, starting from statistics()
     FeatureSet statistics() const;
 };

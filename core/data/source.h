@@ -36,10 +36,6 @@ struct Fold {
     int count = 0;
 };
 
-// The most folds that a table allows, which leaves one group out at a time. Groups that share recordings
-// count once.
-int most_folds(const Table& table);
-
 // The seed picks the held-out samples. With a fold, they are that fold's groups, and the seed deals the
 // groups.
 Dataset make_dataset(const std::shared_ptr<const Table>& table, int seed, const Progress& progress = {},

@@ -29,6 +29,7 @@ typedef struct {
     int16_t* (*finish)(const tacet_channel* channel,
                        int16_t* features); /* Returns the end of what it wrote. */
     uint8_t words;
+    uint8_t outputs;
 } tacet_feature;
 
 static inline uint32_t tacet_words_u32(const uint16_t* words) {

@@ -7,7 +7,8 @@
  * A channel of categories gives one value for each: TACET_INPUT_ONE for the one read, otherwise 0.
  *
  * Raw features are these values, row after row. Window features lie channel after channel, each
- * in the order of `kinds`; a category has only its mean, which is its share of the window. */
+ * in the order of `kinds`; a category has only its mean, which is its share of the window.
+ * The magnitudes of three-axis sensors count as further channels, after those that are read. */
 #ifndef TACET_INPUT_H
 #define TACET_INPUT_H
 
@@ -20,15 +21,23 @@
 #define TACET_INPUT_LOG_OF_DISTANCE 0x40U
 #define TACET_INPUT_LOG_OF_READING 0x80U
 
-/* The tables of numbers are TACET_FLASH, with one entry for each channel. */
+/* In `skipped`, this marks a channel of which nothing at all is needed. */
+#define TACET_INPUT_IDLE (-1)
+
+/* The tables of numbers are TACET_FLASH, with one entry for each channel and then for each magnitude. */
 typedef struct {
     const int32_t* offsets;
     const uint8_t* exponents;  /* -31 to 14, plus TACET_INPUT_EXPONENT_BIAS */
     const uint8_t* categories; /* how many, or 0 for a number; NULL if all are numbers */
     const int16_t* partners; /* the step to the channel that each is compared with, or 0; NULL if all are 0 */
-    const tacet_feature* kinds; /* in RAM; NULL for raw features */
-    uint32_t state_words;       /* of one window */
-    uint16_t channels;
+    const int16_t* skipped;  /* bit N is set if kinds[N] is left at 0 and keeps no state; NULL if none is */
+    const uint8_t* sensors;  /* the bit of each one's sensor in a mask; NULL if there is one sensor */
+    const int16_t* axes;     /* three channels for each magnitude, and nothing else */
+    int32_t (*magnitude)(const int16_t* axes, const int32_t* readings); /* NULL without magnitudes */
+    const tacet_feature* kinds;                                         /* in RAM; NULL for raw features */
+    uint32_t state_words;                                               /* of one window */
+    uint16_t channels;                                                  /* readings in a row */
+    uint16_t magnitudes;
     uint16_t window_length; /* rows, from 1 */
     uint8_t kind_count;
 } tacet_input;
@@ -68,11 +77,16 @@ static inline uint8_t tacet_input_categories(const tacet_input* input, uint16_t 
     return (uint8_t)(input->categories ? tacet_flash_u8(input->categories + channel) : 0);
 }
 
-static inline int16_t tacet_input_value(const tacet_input* input, uint16_t channel, uint8_t category,
-                                        int32_t reading) {
-    if (tacet_input_categories(input, channel)) {
-        return (int16_t)(reading == category ? TACET_INPUT_ONE : 0);
-    }
+static inline int16_t tacet_input_skipped(const tacet_input* input, uint16_t channel) {
+    return (int16_t)(input->skipped ? tacet_flash_i16(input->skipped + channel) : 0);
+}
+
+/* The value of a numeric channel in one row. */
+static inline int16_t tacet_input_value(const tacet_input* input, uint16_t channel, const int32_t* readings) {
+    const int32_t reading =
+        channel < input->channels || !input->magnitude
+            ? readings[channel]
+            : input->magnitude(input->axes + (size_t)(channel - input->channels) * 3U, readings);
     return tacet_input_scale(reading, tacet_flash_i32(input->offsets + channel),
                              tacet_flash_u8(input->exponents + channel));
 }
@@ -80,30 +94,42 @@ static inline int16_t tacet_input_value(const tacet_input* input, uint16_t chann
 /* The raw features of one row. Returns the end of what it wrote.
  * With a window of one row this is the whole front end, and it needs no state. */
 static inline int16_t* tacet_input_row(const tacet_input* input, const int32_t* readings, int16_t* features) {
-    for (uint16_t channel = 0; channel < input->channels; ++channel) {
-        uint8_t category = 0;
-        do {
-            *features++ = tacet_input_value(input, channel, category, readings[channel]);
-        } while (++category < tacet_input_categories(input, channel));
+    const uint16_t count = (uint16_t)(input->channels + input->magnitudes);
+    for (uint16_t channel = 0; channel < count; ++channel) {
+        const uint8_t categories = tacet_input_categories(input, channel);
+        for (uint8_t category = 0; category < categories; ++category) {
+            *features++ = (int16_t)(readings[channel] == category ? TACET_INPUT_ONE : 0);
+        }
+        if (!categories) {
+            *features++ =
+                (int16_t)(tacet_input_skipped(input, channel) ? 0
+                                                              : tacet_input_value(input, channel, readings));
+        }
     }
     return features;
 }
 
 /* Adds a row to a window's state, and with `features` writes them in place of that. The state holds every
- * channel's moments, and then for each channel the words of its kinds, or a count for each category. */
+ * channel's moments, and then for each channel the words of its kinds, or a count for each category.
+ * Nothing is computed for the sensors in the mask `off`, and a window that they were off for says nothing of
+ * them. */
 static inline void tacet_input_window(const tacet_input* input, uint16_t row, uint16_t* state,
-                                      const int32_t* readings, int16_t* features) {
+                                      const int32_t* readings, uint8_t off, int16_t* features) {
+    const uint16_t count = (uint16_t)(input->channels + input->magnitudes);
     tacet_channel view;
-    view.state = state + (size_t)input->channels * TACET_MOMENT_WORDS;
+    view.state = state + (size_t)count * TACET_MOMENT_WORDS;
     view.row = row;
     view.rows = input->window_length;
     view.value = 0;
     view.partner_value = 0;
-    for (uint16_t channel = 0; channel < input->channels; ++channel) {
+    for (uint16_t channel = 0; channel < count; ++channel) {
         const uint8_t categories = tacet_input_categories(input, channel);
         uint16_t* moments = state + (size_t)channel * TACET_MOMENT_WORDS;
         const int16_t step = (int16_t)(input->partners ? tacet_flash_i16(input->partners + channel) : 0);
         const uint16_t partner = (uint16_t)(channel + (uint16_t)step);
+        uint16_t skipped = (uint16_t)tacet_input_skipped(input, channel);
+        const uint8_t idle = skipped == (uint16_t)TACET_INPUT_IDLE ||
+                             (input->sensors && (tacet_flash_u8(input->sensors + channel) & off));
         view.moments = moments;
         /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
         view.partner_moments = step ? state + (size_t)partner * TACET_MOMENT_WORDS : NULL;
@@ -117,21 +143,26 @@ static inline void tacet_input_window(const tacet_input* input, uint16_t row, ui
         if (categories) {
             continue;
         }
-        if (!features) {
-            view.value = tacet_input_value(input, channel, 0, readings[channel]);
-            view.partner_value =
-                (int16_t)(step ? tacet_input_value(input, partner, 0, readings[partner]) : 0);
+        if (!features && !idle) {
+            view.value = tacet_input_value(input, channel, readings);
+            view.partner_value = (int16_t)(step ? tacet_input_value(input, partner, readings) : 0);
             tacet_words_add(moments, 2, view.value);
             tacet_words_add(moments + 2, 3, (int32_t)view.value * view.value);
         }
-        for (const tacet_feature* kind = input->kinds; kind != input->kinds + input->kind_count; ++kind) {
-            view.words = kind->words;
-            if (features) {
+        for (const tacet_feature* kind = input->kinds; kind != input->kinds + input->kind_count;
+             ++kind, skipped >>= 1) {
+            view.words = (uint8_t)(skipped & 1U ? 0U : kind->words);
+            if (idle || (skipped & 1U)) {
+                /* Being volatile, the loop cannot become a call of the C library's memset(). */
+                for (uint8_t output = 0; features && output < kind->outputs; ++output) {
+                    *(volatile int16_t*)features++ = 0;
+                }
+            } else if (features) {
                 features = kind->finish(&view, features);
             } else if (kind->add) {
                 kind->add(&view);
             }
-            view.state += kind->words;
+            view.state += view.words;
         }
     }
 }
@@ -149,12 +180,12 @@ static inline void tacet_clear(void* state, size_t bytes) {
  *
  * The caller keeps `*row`, which starts at 0, and `state` between calls; for raw features, which have no
  * state, it keeps `features` itself. For overlapping windows, keep several sets and start them a stride
- * apart. */
+ * apart. `off` is as for tacet_input_window(). */
 static inline int tacet_input_push(const tacet_input* input, uint16_t* row, uint16_t* state,
-                                   const int32_t* readings, int16_t* features) {
+                                   const int32_t* readings, uint8_t off, int16_t* features) {
     const int last = *row + 1U == input->window_length;
     if (input->kind_count == 0) {
-        size_t width = 0;
+        size_t width = input->magnitudes;
         for (uint16_t channel = 0; *row != 0 && channel < input->channels; ++channel) {
             const uint8_t categories = tacet_input_categories(input, channel);
             width += categories ? categories : 1U;
@@ -165,9 +196,9 @@ static inline int tacet_input_push(const tacet_input* input, uint16_t* row, uint
             tacet_clear(state, (size_t)input->state_words * sizeof *state);
         }
         /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
-        tacet_input_window(input, *row, state, readings, NULL);
+        tacet_input_window(input, *row, state, readings, off, NULL);
         if (last) {
-            tacet_input_window(input, *row, state, readings, features);
+            tacet_input_window(input, *row, state, readings, off, features);
         }
     }
     *row = (uint16_t)(last ? 0U : *row + 1U);

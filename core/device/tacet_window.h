@@ -17,6 +17,8 @@ typedef struct {
     uint16_t rows; /* since the last window began or ended */
     uint16_t next; /* lane to start, or row of the history to write */
     uint8_t full;  /* the history, or the first lane of the queue, holds a whole window */
+    uint8_t
+        off; /* The caller may set this mask of the sensors that are off, to save computing their features. */
 } tacet_window_clock;
 
 /* Keeps every open window in a lane of its own, with its count of rows in `rows`. */
@@ -28,7 +30,7 @@ static inline int16_t* tacet_window_lanes(const tacet_input* input, const tacet_
         int16_t* own = features + (size_t)lane * (size_t)window->lane_features;
         if ((rows[lane] != 0U || (clock->rows == 0U && lane == clock->next)) &&
             tacet_input_push(input, rows + lane, state + (size_t)lane * (size_t)input->state_words, readings,
-                             own)) {
+                             clock->off, own)) {
             complete = own;
         }
     }
@@ -52,7 +54,7 @@ static inline int16_t* tacet_window_queue(const tacet_input* input, const tacet_
     clock->full = 0;
     for (uint16_t age = clock->rows;; age = (uint16_t)(age - window->stride), state += words) {
         uint16_t row = age;
-        if (tacet_input_push(input, &row, state, readings, features)) {
+        if (tacet_input_push(input, &row, state, readings, clock->off, features)) {
             clock->full = 1;
         }
         if (age < window->stride) {
@@ -79,7 +81,8 @@ static inline int16_t* tacet_window_history(const tacet_input* input, const tace
     }
     clock->rows = 0;
     clock->full = 1;
-    while (!tacet_input_push(input, &row, state, history + (size_t)at * input->channels, features)) {
+    while (
+        !tacet_input_push(input, &row, state, history + (size_t)at * input->channels, clock->off, features)) {
         at = (uint16_t)(at + 1U == input->window_length ? 0U : at + 1U);
     }
     return features;

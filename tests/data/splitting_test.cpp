@@ -277,7 +277,6 @@ private slots:
 
     void folds_test_every_group_once() {
         const auto table = table_of(gait_log());
-        QCOMPARE(most_folds(*table), 6);
         for (const int count : {2, 4, 6}) {
             std::multiset<int> tested;
             for (int fold = 0; fold < count; ++fold) {

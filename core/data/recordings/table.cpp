@@ -14,6 +14,7 @@
 #include "support/text.h"
 
 #include <QDir>
+#include <QFileInfo>
 
 namespace tacet {
 namespace {
@@ -85,6 +86,10 @@ void index_rows(Table& table, const Progress& progress) {
 
 Recipe effective_recipe(const DataSource& source) {
     QJsonObject json = is_demo(source.path) ? demo_recipe(source.path) : QJsonObject();
+    if (const QFileInfo own(QDir(QString::fromStdString(source.path)), "tacet-recipe.json");
+        !source.path.empty() && own.isFile()) {
+        json = load_recipe(own.filePath().toStdString());
+    }
     for (auto entry = source.recipe.begin(); entry != source.recipe.end(); ++entry) {
         json.insert(entry.key(), entry.value());
     }

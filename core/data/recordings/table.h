@@ -33,7 +33,8 @@ struct LoadedSheet {
     std::shared_ptr<const Sheet> sheet;
 };
 
-Recipe effective_recipe(const DataSource& source); // It includes what a demo implies.
+Recipe
+effective_recipe(const DataSource& source); // It starts from a demo's own, or a folder's tacet-recipe.json.
 LoadedSheet load_sheet(const std::string& path, const Recipe& recipe, const Progress& progress = {},
                        std::vector<FileUse>* files = nullptr);
 std::shared_ptr<const Table> make_table(const LoadedSheet& loaded, const Recipe& recipe, Roles roles,

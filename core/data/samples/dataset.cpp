@@ -12,6 +12,8 @@
 namespace tacet {
 namespace {
 
+constexpr int most_held_out = 12; // This many groups are listed.
+
 std::span<const int> rows_of(const Table& table, int sample) {
     return std::span(table.sequence.rows).subspan(table.samples.starts[sample], table.samples.window_length);
 }
@@ -90,14 +92,37 @@ SampleIndex index_of(const Dataset& data) {
 } // namespace
 
 std::string DataSummary::held_out() const {
-    constexpr std::size_t most_names = 12;
     std::vector<std::string> names = test_groups.value_or(std::vector<std::string>());
-    if (const std::size_t count = names.size(); count > most_names) {
-        names.resize(most_names - 1);
-        names.push_back(fmt::format("and {} more", count - names.size()));
-    }
     std::ranges::transform(names, names.begin(), excerpt);
-    return names.empty() ? split_description : fmt::format("{} ({})", split_description, join(names, ", "));
+    return names.empty() ? split_description
+                         : fmt::format("{} ({})", split_description, listed(names, most_held_out));
+}
+
+std::string DataSummary::held_out_by_number() const {
+    std::vector<std::string> numbers;
+    for (const int number : test_group_numbers.value_or(std::vector<int>())) {
+        numbers.push_back(std::to_string(number));
+    }
+    return numbers.empty() ? split_description
+                           : fmt::format("{} (number{} {})", split_description, numbers.size() > 1 ? "s" : "",
+                                         listed(numbers, most_held_out));
+}
+
+std::vector<LabelRun> Dataset::standing(int sample) const {
+    const auto& [runs, firsts] = standing_rows;
+    if (firsts.empty()) {
+        return {{labels[sample], input.window_stride}};
+    }
+    return {runs.begin() + firsts[sample], runs.begin() + firsts[sample + 1]};
+}
+
+std::vector<LabelRun> Dataset::leading(int sample) const {
+    const auto& [runs, firsts] = leading_rows;
+    const auto found = std::ranges::lower_bound(breaks, sample);
+    if (firsts.empty() || found == breaks.end() || *found != sample) {
+        return {};
+    }
+    return {runs.begin() + firsts[found - breaks.begin()], runs.begin() + firsts[found - breaks.begin() + 1]};
 }
 
 std::span<const std::int16_t> Dataset::features_of(int sample) const {
@@ -178,6 +203,8 @@ Dataset make_dataset(const std::shared_ptr<const Table>& table, int seed, const 
     Holdout split = split_table(*table, seed, data.summary, fold);
     data.train = std::move(split.kept);
     data.test = std::move(split.held);
+    data.standing_labels = data.labels;
+    data.own_row_seconds = table->row_seconds;
     data.input = fit_input(*table, data.train, progress.part(0, 0.3));
     if (table->recipe.chooses_features()) {
         data.input.statistics = choose_features(data, seed, progress.part(0.3, 0.5));

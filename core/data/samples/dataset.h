@@ -25,10 +25,15 @@ struct DataSummary {
     std::vector<std::string> warnings;
     std::optional<std::vector<std::string>> test_groups; // Their names, if whole groups are held out.
     std::optional<std::vector<std::string>> features;    // What a window gives, if there are windows.
+    std::optional<std::vector<int>> test_group_numbers;  // Their places among all groups, from 1.
 
     // The description of the split, and then the names of the held-out groups: "2 of 6 subjects held out (p2,
     // p5)".
     std::string held_out() const;
+
+    // The same for what is passed on, which names no person or folder: "2 of 6 subjects held out (numbers 2,
+    // 5)".
+    std::string held_out_by_number() const;
 
     void members(auto&& visit) {
         visit("name", name);
@@ -40,6 +45,7 @@ struct DataSummary {
         visit("warnings", warnings);
         visit("test_groups", test_groups);
         visit("features", features);
+        visit("test_group_numbers", test_group_numbers);
     }
 };
 
@@ -49,6 +55,23 @@ struct Stretch {
     int count = 0;
 
     bool operator==(const Stretch&) const = default;
+};
+
+// The label of rows whose class fills no window. No answer is right for them.
+inline constexpr int unlearnt_label = -2;
+
+// Rows on end that have one label: a class, -1 for none, or unlearnt_label.
+struct LabelRun {
+    int label = 0;
+    int rows = 0;
+
+    bool operator==(const LabelRun&) const = default;
+};
+
+// The runs of entry N are those from firsts[N] up to firsts[N + 1].
+struct StandingRows {
+    std::vector<LabelRun> runs;
+    std::vector<int> firsts;
 };
 
 struct Table;
@@ -79,10 +102,28 @@ struct Dataset {
     std::vector<int> train;
     std::vector<int> test;
 
+    // See standing() and leading(). These three may be empty in a data set made by hand.
+    StandingRows standing_rows;       // by sample
+    StandingRows leading_rows;        // by break
+    std::vector<int> standing_labels; // The commonest class of each sample's standing rows, or -1 for none.
+
+    double own_row_seconds = 0; // From row to row before any lowering of the rate, or 0 if that is unknown.
+
+    std::vector<int> origins; // Only in copies: for each sample, the nearest one of the original data.
+
     std::shared_ptr<const Table> table; // where the samples came from; null in a data set made by hand
 
     std::span<const std::int16_t> features_of(int sample) const;
     Example example(int sample) const; // input.features(readings) equals features_of(sample)
+
+    // The rows, at the data's own rate and in order, for which the sample's answer stands: from its last row
+    // until the next answer, a break or held-out rows. Without standing_rows, it is one stride of the
+    // sample's label.
+    std::vector<LabelRun> standing(int sample) const;
+
+    // For a sample that is a break, the rows in the same manner from the break until its answer. Otherwise
+    // none.
+    std::vector<LabelRun> leading(int sample) const;
 
     // From one sample to the next, or 0 if that is unknown.
     double sample_seconds() const { return input.row_seconds * input.window_stride; }

@@ -1,10 +1,12 @@
 #include "data/samples/input_spec.h"
 
 #include "data/limits.h"
+#include "device/tacet_feature_magnitude.h"
 #include "support/text.h"
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace tacet {
 namespace {
@@ -33,13 +35,75 @@ std::vector<std::string> output_suffixes(const InputSpec& input) {
     return input.statistics == 0 ? std::vector<std::string>(1) : suffixes;
 }
 
+// A channel that the device scales: one that it reads, or a magnitude.
+struct ScaledChannel {
+    const Channel* channel = nullptr;
+    int reading = 0; // For a magnitude, it is that of the first axis.
+    int sensor = 0;
+    int magnitude = -1;
+};
+
+// They come in the order of their features.
+std::vector<ScaledChannel> scaled_channels(const DeviceInput& device) {
+    std::vector<ScaledChannel> scaled;
+    scaled.reserve(device.channels.size());
+    for (const Channel& channel : device.channels) {
+        scaled.push_back({&channel, static_cast<int>(scaled.size())});
+    }
+    for (int sensor = 0; device.parts && sensor < std::ssize(*device.parts); ++sensor) {
+        for (const int channel : (*device.parts)[sensor].channels) {
+            scaled[channel].sensor = sensor;
+        }
+    }
+    for (int index = 0; device.axes && index < std::ssize(*device.axes); ++index) {
+        if (const Axes& axes = (*device.axes)[index]; axes.magnitude) {
+            scaled.push_back({&*axes.magnitude, axes.channels[0], scaled[axes.channels[0]].sensor, index});
+        }
+    }
+    return scaled;
+}
+
 std::int64_t features_of_device(const InputSpec& input, const DeviceInput& device) {
     const std::int64_t outputs = input.statistics == 0 ? 1 : std::ssize(output_suffixes(input));
     std::int64_t count = 0;
-    for (const Channel& channel : device.channels) {
-        count += channel.categories.empty() ? outputs : std::ssize(channel.categories);
+    for (const ScaledChannel& scaled : scaled_channels(device)) {
+        count += scaled.channel->categories.empty() ? outputs : std::ssize(scaled.channel->categories);
     }
     return count * (input.statistics == 0 ? input.window_length : 1);
+}
+
+// The bit in a FeatureSet of each kind in `set`.
+std::vector<FeatureSet> kind_bits(FeatureSet set) {
+    std::vector<FeatureSet> bits;
+    for (; set != 0; set &= set - 1) {
+        bits.push_back(set & -set);
+    }
+    return bits;
+}
+
+void check_sensors(const DeviceInput& device) {
+    std::vector<int> owned;
+    for (const SensorInput& sensor : device.sensors()) {
+        owned.insert(owned.end(), sensor.channels.begin(), sensor.channels.end());
+        if (sensor.channels.empty()) {
+            throw InputError("the sensor \"{}\" has no channels.", sensor.name);
+        }
+    }
+    std::vector<int> all(device.channels.size());
+    std::iota(all.begin(), all.end(), 0);
+    std::ranges::sort(owned);
+    if (owned != all) {
+        throw InputError("each channel of \"{}\" must belong to one sensor.", device.name);
+    }
+    for (const Axes& axes : device.axes.value_or(std::vector<Axes>())) {
+        const auto is_number = [&](int channel) {
+            return channel >= 0 && channel < std::ssize(all) && device.channels[channel].categories.empty();
+        };
+        if (axes.channels.size() != 3 || !std::ranges::all_of(axes.channels, is_number) ||
+            (axes.magnitude && (!axes.magnitude->categories.empty() || axes.magnitude->partner))) {
+            throw InputError("the axes of \"{}\" are out of range.", device.name);
+        }
+    }
 }
 
 } // namespace
@@ -106,16 +170,50 @@ void Channel::check() const {
     }
 }
 
+std::vector<SensorInput> DeviceInput::sensors() const {
+    if (parts) {
+        return *parts;
+    }
+    SensorInput only{name, std::vector<int>(channels.size())};
+    std::iota(only.channels.begin(), only.channels.end(), 0);
+    return {only};
+}
+
 tacet_input InputTables::descriptor() const {
+    const auto table = [](const auto& values) { return values.empty() ? nullptr : values.data(); };
+    const std::size_t magnitudes = axes.size() / 3;
     return {offsets.data(),
             exponents.data(),
-            categories.empty() ? nullptr : categories.data(),
-            partners.empty() ? nullptr : partners.data(),
+            table(categories),
+            table(partners),
+            table(skipped),
+            table(sensors),
+            table(axes),
+            axes.empty() ? nullptr : tacet_magnitude,
             kinds.data(),
             static_cast<std::uint32_t>(state_words),
-            static_cast<std::uint16_t>(offsets.size()),
+            static_cast<std::uint16_t>(offsets.size() - magnitudes),
+            static_cast<std::uint16_t>(magnitudes),
             window_length,
             static_cast<std::uint8_t>(kinds.size())};
+}
+
+bool InputSpec::filtered() const {
+    if (resampling) {
+        return resampling->method == "filter";
+    }
+    // Devices that were joined by their clocks have a rate even if it is their own. Other data has one only
+    // if it was lowered.
+    const QJsonObject layout = columns.layout.value_or(QJsonObject());
+    return layout.contains("rate") && layout["join"] != "time" && layout["join"] != "start";
+}
+
+void InputSpec::refuse_filtered() const {
+    if (filtered()) {
+        throw InputError(
+            "This model was trained at a lower rate on filtered readings, which firmware does not "
+            "have, so its answers would be wrong. Train it again.");
+    }
 }
 
 int InputSpec::feature_count() const {
@@ -139,13 +237,15 @@ std::vector<FeatureInfo> InputSpec::feature_info() const {
     const std::vector<std::string> suffixes = output_suffixes(*this);
     const int rows = statistics == 0 ? window_length : 1;
     for (int device = 0; device < std::ssize(devices); ++device) {
+        const std::vector<ScaledChannel> channels = scaled_channels(devices[device]);
         for (int row = 0; row < rows; ++row) {
             const std::string when = rows > 1 ? fmt::format(" [{}]", row + 1) : "";
-            for (int index = 0; index < std::ssize(devices[device].channels); ++index) {
-                const Channel& channel = devices[device].channels[index];
+            for (const ScaledChannel& scaled : channels) {
+                const Channel& channel = *scaled.channel;
                 const auto add = [&](const std::string& suffix, int category) {
-                    features.push_back({fmt::format("{}{}{}", channel.name, suffix, when), device, index,
-                                        category, channel.constant});
+                    features.push_back({fmt::format("{}{}{}", channel.name, suffix, when), device,
+                                        scaled.reading, category, channel.constant, scaled.sensor,
+                                        scaled.magnitude});
                 };
                 for (int category = 0; category < std::ssize(channel.categories); ++category) {
                     add("=" + channel.categories[category], category);
@@ -159,6 +259,68 @@ std::vector<FeatureInfo> InputSpec::feature_info() const {
         }
     }
     return features;
+}
+
+const Channel& InputSpec::channel_of(const FeatureInfo& feature) const {
+    const DeviceInput& device = devices[feature.device];
+    return feature.magnitude < 0 ? device.channels[feature.channel]
+                                 : device.axes.value()[feature.magnitude].magnitude.value();
+}
+
+void InputSpec::skip_unread(const std::vector<bool>& read) {
+    // This is the kind of each of a numeric channel's features.
+    std::vector<FeatureSet> outputs(statistics == 0 ? 1 : 0, 1);
+    for (const FeatureSet bit : kind_bits(statistics)) {
+        outputs.insert(outputs.end(), window_features(bit, window_length)[0].outputs.size(), bit);
+    }
+    std::size_t feature = 0;
+    for (DeviceInput& device : devices) {
+        const std::vector<ScaledChannel> channels = scaled_channels(device);
+        std::vector<FeatureSet> unread(channels.size(), std::max(statistics, 1));
+        for (int row = 0; row < (statistics == 0 ? window_length : 1); ++row) {
+            for (std::size_t index = 0; index < channels.size(); ++index) {
+                if (const std::size_t categories = channels[index].channel->categories.size();
+                    categories > 0) {
+                    unread[index] = 0; // Counting them costs next to nothing.
+                    feature += categories;
+                    continue;
+                }
+                for (const FeatureSet bit : outputs) {
+                    unread[index] &= read.at(feature++) ? ~bit : ~0;
+                }
+            }
+        }
+        for (std::size_t index = 0; index < channels.size(); ++index) {
+            const int axes = channels[index].magnitude;
+            (axes < 0 ? device.channels[index] : device.axes.value()[axes].magnitude.value()).skipped =
+                unread[index] == 0 ? std::nullopt : std::optional(unread[index]);
+        }
+    }
+}
+
+FeatureCost InputSpec::cost(int device, int sensor) const {
+    // These are fitted to the counts of `verify`, as the costs of the kinds are.
+    constexpr double scaling = 30;
+    constexpr double moments = 45;
+    constexpr double magnitude = 200;
+    const InputTables table = tables(device);
+    const std::vector<WindowFeature> all = kinds();
+    const std::vector<ScaledChannel> channels = scaled_channels(devices[device]);
+    FeatureCost total;
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        const int skipped = table.skipped.empty() ? 0 : table.skipped[index];
+        if (skipped == TACET_INPUT_IDLE || (sensor >= 0 && channels[index].sensor != sensor)) {
+            continue;
+        }
+        total.row += scaling + (all.empty() ? 0 : moments) + (channels[index].magnitude < 0 ? 0 : magnitude);
+        for (std::size_t kind = 0; kind < all.size(); ++kind) {
+            if ((skipped >> kind & 1) == 0) {
+                total.row += all[kind].row_operations;
+                total.finish += all[kind].finish_operations;
+            }
+        }
+    }
+    return total;
 }
 
 std::vector<std::string> InputSpec::feature_names() const {
@@ -188,27 +350,62 @@ int InputSpec::first_reading(int device) const {
 InputTables InputSpec::tables(int device) const {
     InputTables tables;
     tables.window_length = static_cast<std::uint16_t>(window_length);
-    int words = 0;
-    bool partnered = false;
-    for (const WindowFeature& kind : kinds()) {
+    const std::vector<WindowFeature> all = kinds();
+    const std::vector<FeatureSet> bits = kind_bits(statistics);
+    for (const WindowFeature& kind : all) {
         tables.kinds.push_back(kind.code);
-        words += kind.code.words;
-        partnered = partnered || kind.needs_partner;
     }
-    for (const Channel& channel : devices[device].channels) {
+    const std::vector<ScaledChannel> channels = scaled_channels(devices[device]);
+    for (const ScaledChannel& scaled : channels) {
+        const Channel& channel = *scaled.channel;
         tables.offsets.push_back(channel.offset);
         tables.exponents.push_back(channel.scale_code());
         tables.categories.push_back(static_cast<std::uint8_t>(channel.categories.size()));
-        if (partnered) {
-            tables.partners.push_back(static_cast<std::int16_t>(channel.partner.value_or(0)));
+        tables.sensors.push_back(scaled.sensor < 8 ? 1 << scaled.sensor : 0);
+        int skipped = 0;
+        int words = 0;
+        bool partnered = false;
+        for (std::size_t kind = 0; kind < all.size(); ++kind) {
+            if ((channel.skipped.value_or(0) & bits[kind]) != 0) {
+                skipped |= 1 << kind;
+            } else {
+                words += all[kind].code.words;
+                partnered = partnered || all[kind].needs_partner;
+            }
         }
+        tables.skipped.push_back(static_cast<std::int16_t>(skipped));
+        tables.partners.push_back(static_cast<std::int16_t>(partnered ? channel.partner.value_or(0) : 0));
         if (statistics != 0) {
             tables.state_words +=
                 TACET_MOMENT_WORDS + (channel.categories.empty() ? words : tables.categories.back());
         }
+        for (int axis = 0; scaled.magnitude >= 0 && axis < 3; ++axis) {
+            tables.axes.push_back(
+                static_cast<std::int16_t>(devices[device].axes.value()[scaled.magnitude].channels[axis]));
+        }
     }
-    if (std::ranges::all_of(tables.categories, std::logical_not())) {
-        tables.categories.clear();
+    // The moments of a channel that nothing reads are still needed if it is another's partner.
+    std::vector<bool> is_partner(channels.size());
+    for (int index = 0; index < std::ssize(channels); ++index) {
+        if (tables.partners[index] != 0) {
+            is_partner[index + tables.partners[index]] = true;
+        }
+    }
+    for (std::size_t index = 0; index < channels.size(); ++index) {
+        if (channels[index].channel->skipped == std::max(statistics, 1) && !is_partner[index]) {
+            tables.skipped[index] = TACET_INPUT_IDLE;
+        }
+    }
+    const auto drop_if_zeros = [](auto& values) {
+        if (std::ranges::all_of(values, std::logical_not())) {
+            values.clear();
+        }
+    };
+    drop_if_zeros(tables.categories);
+    drop_if_zeros(tables.partners);
+    drop_if_zeros(tables.skipped);
+    if (!devices[device].parts || statistics == 0) {
+        tables.sensors.clear();
     }
     return tables;
 }
@@ -241,6 +438,7 @@ void InputSpec::check() const {
                 throw InputError("the partner of \"{}\" is out of range.", device.channels[index].name);
             }
         }
+        check_sensors(device);
         channels += std::ssize(device.channels);
         features += features_of_device(*this, device);
     }
@@ -266,7 +464,8 @@ void FrontEnd::run(std::span<const std::int32_t> readings, std::span<std::int16_
         const tacet_input input = tables_[device].descriptor();
         std::uint16_t row = 0;
         for (bool complete = false; !complete; readings = readings.subspan(input.channels)) {
-            complete = tacet_input_push(&input, &row, state_.data(), readings.data(), features.data()) != 0;
+            complete =
+                tacet_input_push(&input, &row, state_.data(), readings.data(), 0, features.data()) != 0;
         }
         features = features.subspan(feature_counts_[device]);
     }

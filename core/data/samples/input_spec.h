@@ -13,6 +13,7 @@
 #include "support/json.h"
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,12 +27,14 @@ inline constexpr std::int32_t missing_reading = TACET_MISSING;
 struct ChannelRange {
     double below = 0;
     double above = 0;
-    bool has_gaps = false; // Over a tenth of the training readings were missing.
+    bool has_gaps = false;            // Over a tenth of the training readings were missing.
+    std::optional<int> longest_still; // The most training rows on end that had one and the same reading.
 
     void members(auto&& visit) {
         visit("below", below);
         visit("above", above);
         visit("has_gaps", has_gaps);
+        visit("longest_still", longest_still);
     }
 };
 
@@ -57,7 +60,9 @@ struct Channel {
     bool constant = false;   // over the training rows
     std::optional<ChannelRange> range;
     std::optional<Logarithm> logarithm; // If it is set, the exponent does not apply.
-    std::optional<int> partner; // The step to the channel of the same device that it is correlated with.
+    std::optional<int> partner;      // The step to the channel of the same device that it is correlated with.
+    std::optional<std::string> unit; // Of its values in the file, such as "m/s2". It is the user's own text.
+    std::optional<FeatureSet> skipped; // The kinds that nothing reads, which stay 0. For raw features, 1.
 
     std::uint8_t scale_code() const; // Its entry in tacet_input's `exponents`.
 
@@ -82,16 +87,49 @@ struct Channel {
         visit("range", range);
         visit("logarithm", logarithm);
         visit("partner", partner);
+        visit("unit", unit);
+        visit("skipped", skipped);
+    }
+};
+
+// A part of a device that can run or be off by itself, such as its gyroscope.
+struct SensorInput {
+    std::string name;
+    std::vector<int> channels; // Within the device. Each channel belongs to one sensor.
+
+    bool operator==(const SensorInput&) const = default;
+
+    void members(auto&& visit) {
+        visit("name", name);
+        visit("channels", channels);
+    }
+};
+
+// Three numeric channels of one sensor that measure one vector, and so change together when it is turned.
+struct Axes {
+    std::vector<int> channels;        // x, y and z, within the device
+    std::optional<Channel> magnitude; // The device computes this further channel from their readings.
+
+    void members(auto&& visit) {
+        visit("channels", channels);
+        visit("magnitude", magnitude);
     }
 };
 
 struct DeviceInput {
     std::string name;
-    std::vector<Channel> channels;
+    std::vector<Channel> channels;                 // One for each reading that the firmware passes.
+    std::optional<std::vector<SensorInput>> parts; // Its sensors, if it has several.
+    std::optional<std::vector<Axes>> axes;
+
+    // Without parts, it has one sensor with its own name and all of its channels.
+    std::vector<SensorInput> sensors() const;
 
     void members(auto&& visit) {
         visit("name", name);
         visit("channels", channels);
+        visit("sensors", parts);
+        visit("axes", axes);
     }
 };
 
@@ -101,6 +139,9 @@ struct InputTables {
     std::vector<std::uint8_t> exponents;
     std::vector<std::uint8_t> categories; // empty, and NULL in C, if every channel is a number
     std::vector<std::int16_t> partners;   // empty if no kind of feature needs them
+    std::vector<std::int16_t> skipped;    // empty if every feature is read
+    std::vector<std::uint8_t> sensors;    // empty for one sensor, and for raw features
+    std::vector<std::int16_t> axes;       // three for each magnitude
     std::uint16_t window_length = 1;
     std::vector<tacet_feature> kinds;
     int state_words = 0; // of one window
@@ -111,9 +152,28 @@ struct InputTables {
 struct FeatureInfo {
     std::string name;
     int device = 0;
-    int channel = 0;   // within the device
+    int channel = 0;   // within the device; for a magnitude, its first axis
     int category = -1; // from 0 for a one-hot feature (0 or TACET_INPUT_ONE), or its share of a window
     bool constant = false;
+    int sensor = 0;     // within the device's sensors()
+    int magnitude = -1; // For a feature of a magnitude, this indexes the device's axes.
+};
+
+// What the features cost in Cortex-M4 instructions.
+struct FeatureCost {
+    double row = 0;    // for each row of each window
+    double finish = 0; // at the end of each window
+};
+
+// How the rows of a model came from rows at another rate, or from devices with their own clocks.
+struct Resampling {
+    std::string method;         // "pick" or "average"; or "filter", which no firmware can follow
+    double own_row_seconds = 0; // From row to row at the data's own rate.
+
+    void members(auto&& visit) {
+        visit("method", method);
+        visit("own_row_seconds", own_row_seconds);
+    }
 };
 
 // Where the training data kept everything else, so that new data is read in the same way.
@@ -145,6 +205,13 @@ struct InputSpec {
     FeatureSet statistics = 0; // 0 for raw features
     double row_seconds = 0; // from one row to the next, or 0 if unknown; samples are window_stride rows apart
     SourceColumns columns;
+    std::optional<Resampling> resampling;
+
+    // Whether the model was saved by a release that lowered rates through a low-pass filter. It still plots,
+    // but raw readings would give wrong answers, so whatever predicts or exports calls refuse_filtered()
+    // first.
+    bool filtered() const;
+    void refuse_filtered() const; // It throws an InputError that says to train again.
 
     // Whether the order of rows is time.
     bool has_clock() const { return !columns.time.empty() || window_length > 1 || row_seconds > 0; }
@@ -157,6 +224,14 @@ struct InputSpec {
     int first_feature(int device) const;
     std::vector<std::string> feature_names() const;
     std::vector<FeatureInfo> feature_info() const;
+    const Channel& channel_of(const FeatureInfo& feature) const; // It may be a magnitude.
+
+    // `read` has an entry for each feature of a sample. The layout stays, but those that are not read may be
+    // left at 0, and then take no time or state.
+    void skip_unread(const std::vector<bool>& read);
+
+    // Of one sensor of the device, or with -1 of all. What is skipped costs nothing.
+    FeatureCost cost(int device, int sensor = -1) const;
 
     // A sample's readings lie device after device too; within a device, row after row.
     int reading_count() const;
@@ -176,6 +251,7 @@ struct InputSpec {
         visit("statistics", statistics);
         visit("row_seconds", row_seconds);
         visit("columns", columns);
+        visit("resampling", resampling);
     }
 };
 

@@ -117,11 +117,13 @@ Split split_by_group(const Table& table, int seed, std::optional<Fold> fold, Dat
                                              : choose_groups(index, index.group_rows, test_share, seed);
     const std::vector<std::string> names = name_groups(table);
     std::vector<std::string>& held = summary.test_groups.emplace();
+    std::vector<int>& numbers = summary.test_group_numbers.emplace();
     int groups = 0;
     for (std::size_t group = 0; group < index.group_rows.size(); ++group) {
         groups += index.group_rows[group].empty() ? 0 : 1;
         if (chosen[group] && !index.group_rows[group].empty()) {
             held.push_back(names[group]);
+            numbers.push_back(static_cast<int>(group) + 1);
         }
     }
     summary.split_description =
@@ -169,10 +171,6 @@ std::vector<std::string> name_groups(const Table& table) {
         names.push_back(table.sheet->where(table.sequence.rows[table.sequence.recordings[recording]]));
     }
     return names;
-}
-
-int most_folds(const Table& table) {
-    return static_cast<int>(count_families(table.samples, table.samples.group_rows).size());
 }
 
 void choose_split(Table& table) {

@@ -22,17 +22,21 @@ std::vector<WindowFeature> feature_table(int rows) {
     }
     const auto band_words = static_cast<std::uint8_t>(2 * bands.size());
     // clang-format off
-    return {
-        {"mean", "tacet_feature_moments.h", {nullptr, tacet_mean_finish, 0}, {"mean"}, 8, 300},
-        {"deviation", "tacet_feature_moments.h", {nullptr, tacet_deviation_finish, 0}, {"deviation"}, 8, 750},
-        {"minimum", "tacet_feature_extremes.h", {tacet_minimum_add, tacet_minimum_finish, 1}, {"minimum"}, 20, 20},
-        {"maximum", "tacet_feature_extremes.h", {tacet_maximum_add, tacet_maximum_finish, 1}, {"maximum"}, 20, 20},
-        {"bands", "tacet_feature_bands.h", {tacet_bands_add, tacet_bands_finish, band_words}, bands, 75, 50.0 * band_words},
-        {"correlation", "tacet_feature_correlation.h", {tacet_correlation_add, tacet_correlation_finish, 3}, {"correlation"}, 80, 3200, true},
-        {"slope", "tacet_feature_slope.h", {tacet_slope_add, tacet_slope_finish, 1}, {"slope"}, 20, 600},
-        {"skewness", "tacet_feature_skewness.h", {tacet_skewness_add, tacet_skewness_finish, 4}, {"skewness"}, 85, 3600},
+    std::vector<WindowFeature> table{
+        {"mean", "tacet_feature_moments.h", {nullptr, tacet_mean_finish, 0, 0}, {"mean"}, 8, 300},
+        {"deviation", "tacet_feature_moments.h", {nullptr, tacet_deviation_finish, 0, 0}, {"deviation"}, 8, 750},
+        {"minimum", "tacet_feature_extremes.h", {tacet_minimum_add, tacet_minimum_finish, 1, 0}, {"minimum"}, 20, 20},
+        {"maximum", "tacet_feature_extremes.h", {tacet_maximum_add, tacet_maximum_finish, 1, 0}, {"maximum"}, 20, 20},
+        {"bands", "tacet_feature_bands.h", {tacet_bands_add, tacet_bands_finish, band_words, 0}, bands, 75, 50.0 * band_words},
+        {"correlation", "tacet_feature_correlation.h", {tacet_correlation_add, tacet_correlation_finish, 3, 0}, {"correlation"}, 80, 3200, true},
+        {"slope", "tacet_feature_slope.h", {tacet_slope_add, tacet_slope_finish, 1, 0}, {"slope"}, 20, 600},
+        {"skewness", "tacet_feature_skewness.h", {tacet_skewness_add, tacet_skewness_finish, 4, 0}, {"skewness"}, 85, 3600},
     };
     // clang-format on
+    for (WindowFeature& kind : table) {
+        kind.code.outputs = static_cast<std::uint8_t>(kind.outputs.size());
+    }
+    return table;
 }
 
 } // namespace

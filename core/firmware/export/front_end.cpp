@@ -13,7 +13,8 @@ std::string declare_kinds(Tables& tables, const InputSpec& input) {
         const std::string stem = "tacet_" + kind.name;
         kinds.push_back(Initialiser::record({{"add", kind.code.add == nullptr ? "NULL" : stem + "_add"},
                                              {"finish", stem + "_finish"},
-                                             {"words", kind.code.words}}));
+                                             {"words", kind.code.words},
+                                             {"outputs", kind.code.outputs}}));
     }
     return kinds.empty() ? "NULL"
                          : tables.constant("tacet_feature", "feature_kinds[]", Initialiser::array(kinds));
@@ -24,18 +25,26 @@ std::string declare_kinds(Tables& tables, const InputSpec& input) {
 FrontEndCode front_end_code(Tables& tables, const InputSpec& input, int device, int room,
                             const std::string& stateless_holder) {
     const InputTables scaling = input.tables(device);
-    const std::int64_t channels = std::ssize(scaling.offsets);
-    const std::string descriptor =
-        tables.constant("tacet_input", "input",
-                        Initialiser::record({{"offsets", tables.table("offsets", scaling.offsets)},
-                                             {"exponents", tables.table("exponents", scaling.exponents)},
-                                             {"categories", tables.table("categories", scaling.categories)},
-                                             {"partners", tables.table("partners", scaling.partners)},
-                                             {"kinds", declare_kinds(tables, input)},
-                                             {"state_words", scaling.state_words},
-                                             {"channels", channels},
-                                             {"window_length", scaling.window_length},
-                                             {"kind_count", std::ssize(scaling.kinds)}}));
+    const std::int64_t channels = std::ssize(input.devices[device].channels);
+    if (!scaling.axes.empty()) {
+        tables.directive("#include \"tacet_feature_magnitude.h\"");
+    }
+    const std::string descriptor = tables.constant(
+        "tacet_input", "input",
+        Initialiser::record({{"offsets", tables.table("offsets", scaling.offsets)},
+                             {"exponents", tables.table("exponents", scaling.exponents)},
+                             {"categories", tables.table("categories", scaling.categories)},
+                             {"partners", tables.table("partners", scaling.partners)},
+                             {"skipped", tables.table("skipped", scaling.skipped)},
+                             {"sensors", tables.table("sensor_bits", scaling.sensors)},
+                             {"axes", tables.table("axes", scaling.axes)},
+                             {"magnitude", std::string(scaling.axes.empty() ? "NULL" : "tacet_magnitude")},
+                             {"kinds", declare_kinds(tables, input)},
+                             {"state_words", scaling.state_words},
+                             {"channels", channels},
+                             {"magnitudes", std::ssize(scaling.axes) / 3},
+                             {"window_length", scaling.window_length},
+                             {"kind_count", std::ssize(scaling.kinds)}}));
     FrontEndCode code;
     const auto member = [&](const char* type, std::int64_t bytes, const char* stem, std::int64_t count) {
         code.members += fmt::format("    {} {}[{}];\n", type, stem, count);
@@ -65,7 +74,8 @@ FrontEndCode front_end_code(Tables& tables, const InputSpec& input, int device, 
         const std::int64_t first_lane = std::max(input.feature_count(device), room - scaling.state_words);
         const std::string features =
             member("int16_t", 2, "features", first_lane + lanes * scaling.state_words);
-        const std::string clock = member("tacet_window_clock", 5, "clock", 1);
+        const std::string clock = member("tacet_window_clock", 6, "clock", 1);
+        code.off = scaling.sensors.empty() ? "" : clock + "[0].off";
         code.push =
             fmt::format("tacet_window_queue(&{}, &{},\n        {}, (uint16_t*)({} + {}), readings, {})",
                         descriptor, window, clock, features, first_lane, features);
@@ -77,7 +87,8 @@ FrontEndCode front_end_code(Tables& tables, const InputSpec& input, int device, 
     const std::string memory = history ? member("int32_t", 4, "history", channels * input.window_length)
                                        : member("uint16_t", 2, "rows", lanes);
     const std::string features = member("int16_t", 2, "features", raw ? lanes * room : room);
-    const std::string clock = member("tacet_window_clock", 5, "clock", 1);
+    const std::string clock = member("tacet_window_clock", 6, "clock", 1);
+    code.off = scaling.sensors.empty() ? "" : clock + "[0].off";
     code.push = fmt::format("tacet_window_{}(&{}, &{},\n        {}, {}, {}, readings, {})",
                             history ? "history" : "lanes", descriptor, window, clock, memory, sums, features);
     code.restart =
@@ -121,7 +132,8 @@ std::string window_sentence(const InputSpec& input) {
 std::size_t input_table_bytes(const InputSpec& input, int device) {
     const InputTables scaling = input.tables(device);
     return 4 * scaling.offsets.size() + scaling.exponents.size() + scaling.categories.size() +
-           2 * scaling.partners.size();
+           scaling.sensors.size() +
+           2 * (scaling.partners.size() + scaling.skipped.size() + scaling.axes.size());
 }
 
 } // namespace tacet::firmware

@@ -11,6 +11,7 @@ struct FrontEndCode {
     std::string members; // of the state struct, whole lines
     std::string push;    // an `int16_t*` expression in `state`: the features of a completed window, or NULL
     std::string restart; // statements that forget the windows under way, whole lines
+    std::string off; // a `uint8_t` to set to the mask of sensors that are off, or empty if that saves nothing
     std::int64_t state_bytes = 0;
     bool stateless = false; // nothing in `members` must last from one row to the next
 };
