@@ -61,7 +61,11 @@ Settings RunOptions::fields() {
 }
 
 Run RunOptions::load() const {
-    return load_experiment(path_).find_run(name_);
+    Run run = load_experiment(path_).find_run(name_);
+    if (const std::string reason = retraining_reason(run); !reason.empty()) {
+        throw InputError("{} This trains it again: {}", reason, command_line(run));
+    }
+    return run;
 }
 
 } // namespace tacet::cli

@@ -29,7 +29,8 @@ public:
     Argument argument();
     Settings fields();
 
-    Run load() const; // throws InputError
+    // Gives a run that may predict and be exported. Throws InputError.
+    Run load() const;
     const std::string& path() const { return path_; }
     const std::string& name() const { return name_; }
 

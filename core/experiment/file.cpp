@@ -28,6 +28,9 @@ struct Stored {
 
     void change_data_paths(const std::function<QString(const QString&)>& change) {
         change_sources([&](DataSource& source) {
+            if (is_demo(source.path)) {
+                return;
+            }
             source.path = change(QString::fromStdString(source.path)).toStdString();
             // A file of label intervals may lie outside the data. Its absolute path is stored behind a mark.
             const QString mark = "@path:";
@@ -43,17 +46,11 @@ struct Stored {
         });
     }
 
-    // Demos are left as they are.
     void change_sources(const std::function<void(DataSource&)>& change) {
-        const auto apply = [&](DataSource& source) {
-            if (!is_demo(source.path)) {
-                change(source);
-            }
-        };
-        apply(setup.source);
+        change(setup.source);
         for (auto* runs : {&latest, &pinned}) {
             for (Run& run : *runs) {
-                apply(run.source);
+                change(run.source);
             }
         }
     }
@@ -131,6 +128,13 @@ void write_experiment(const Experiment& experiment, const std::string& path) {
 
 } // namespace
 
+std::string retraining_reason(const Run& run) {
+    return run && run.input().filtered()
+               ? "This model was trained on filtered readings, which no firmware has. It still plots, but it must "
+                 "be trained again before it predicts or exports."
+               : "";
+}
+
 void save_experiment(const Experiment& experiment, const std::string& path) {
     const WriteLock lock(real_path(path));
     write_experiment(experiment, path);
@@ -156,8 +160,12 @@ Experiment load_experiment(const std::string& path) {
         });
         stored.change_sources([&](DataSource& source) {
             // Runs of format 1 never joined devices. A recipe that lists its devices says so already.
-            if (json["format_version"] == 1 && !source.recipe.contains("devices")) {
+            if (json["format_version"] == 1 && !is_demo(source.path) && !source.recipe.contains("devices")) {
                 source.recipe["device-from"] = "@none";
+            }
+            // A recipe with no version meant that of its day, with that day's devices and features.
+            if (json["format_version"].toInt() < 3 && !source.recipe.contains("version")) {
+                source.recipe["version"] = 2;
             }
         });
         Experiment experiment{stored.setup, kind_named(stored.page), {}, stored.pinned};

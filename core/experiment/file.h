@@ -5,7 +5,7 @@
 
 namespace tacet {
 
-inline constexpr int experiment_format_version = 2;
+inline constexpr int experiment_format_version = 3;
 
 // Atomic. Throws JobError.
 void save_experiment(const Experiment& experiment, const std::string& path);
@@ -15,5 +15,9 @@ void update_experiment(const std::string& path, const std::function<void(Experim
 
 // Needs no data, but points each source at where its data is now, if it can be found. Throws InputError.
 Experiment load_experiment(const std::string& path);
+
+// Why a saved run must be trained again before it predicts or exports, as whole sentences. It is empty for a
+// run that need not be.
+std::string retraining_reason(const Run& run);
 
 } // namespace tacet
