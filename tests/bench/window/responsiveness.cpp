@@ -1,45 +1,13 @@
 // How the window answers a slider: until the first new plot, until the settled result, and its longest stall.
 // Give it a large data set and its recipe to drag Lambda on that, and to measure stalls while it loads.
 #include "data/recipe.h"
+#include "timing.h"
 #include "window/driver.h"
-
-#include <QElapsedTimer>
 
 using namespace tacet;
 using namespace tacet::testing;
 
 namespace {
-
-double milliseconds(const QElapsedTimer& timer) {
-    return static_cast<double>(timer.nsecsElapsed()) / 1e6;
-}
-
-// The longest time for which a 1 ms timer could not fire.
-class StallMeter {
-public:
-    StallMeter() {
-        QObject::connect(&tick_, &QTimer::timeout, [this] {
-            longest_ = std::max(longest_, milliseconds(since_tick_));
-            since_tick_.start();
-        });
-        since_tick_.start();
-        tick_.start(1);
-    }
-
-    double longest() const { return longest_; }
-
-private:
-    QTimer tick_;
-    QElapsedTimer since_tick_;
-    double longest_ = 0;
-};
-
-// Unlike QTest's waits, a real event loop does not sleep between events.
-void run_until(const std::function<bool()>& done) {
-    while (!done()) {
-        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    }
-}
 
 void run_for(int duration_ms) {
     const QDeadlineTimer deadline(duration_ms);
