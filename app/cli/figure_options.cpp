@@ -17,7 +17,9 @@ Settings FigureOptions::fields() {
                  width_, {240, 4000}),
          setting({"height", "Height", "In place of --height-mm, in screen pixels."}, height_, {160, 4000}),
          setting({"title", "Title", "Replaces the plot's title; none leaves it out."}, title_),
-         setting({"rename", "Rename", "OLD=NEW gives a series another name. Repeatable."}, renames_)});
+         setting({"rename", "Rename", "OLD=NEW gives a series another name. Repeatable."}, renames_),
+         setting({"omit", "Omit", "Leaves the series of this name out. Repeatable."}, style_.omitted)});
+    std::ranges::copy(style_.layout_fields(), std::back_inserter(fields));
     return fields;
 }
 
@@ -56,6 +58,11 @@ void FigureOptions::save(const ui::Chart& chart) const {
                 "--rename {}: the plot has no such series. Give OLD=NEW, with OLD as in the legend.", rename);
         }
         style.renames.emplace_back(named->name, rename.substr(named->name.size() + 1));
+    }
+    for (const std::string& name : style.omitted) {
+        if (std::ranges::count(chart.series, name, &ui::Series::name) == 0) {
+            throw InputError("--omit {}: the plot has no such series. Name it as in the legend.", name);
+        }
     }
     ui::save_chart(chart, path_, style);
 }

@@ -76,6 +76,36 @@ private slots:
         }
     }
 
+    void a_figure_leaves_series_out_and_takes_its_ends() {
+        Chart chart = chart_;
+        chart.series.push_back({.name = "far", .x = {1, 2}, .y = {500, 900}});
+        FigureStyle style{.omitted = {"far"}};
+        QCOMPARE(render_chart(chart, "png", style), render_chart(chart_, "png"));
+        QCOMPARE(render_chart(chart, "csv", style), render_chart(chart_, "csv"));
+        style.y = {0, 40};
+        QVERIFY(texts_of(render_chart(chart, "svg", style)).contains("40"));
+        style.legend = LegendPlace::none;
+        QVERIFY(!texts_of(render_chart(chart, "svg", style)).contains("old name"));
+        style.y = {5, 1};
+        VERIFY_REFUSED(render_chart(chart, "svg", style), "below its end");
+    }
+
+    void a_small_plot_keeps_its_whole_legend() {
+        Chart chart = chart_;
+        while (chart.series.size() < 10) {
+            chart.series.push_back({.name = fmt::format("Series {}", chart.series.size()), .style = Style::bars});
+        }
+        QCOMPARE(texts_of(render_chart(chart, "svg", {80, 48})).filter("Series").size(), 9);
+    }
+
+    void long_names_keep_the_start_of_every_word() {
+        const QFontMetrics metrics{QFont()};
+        const int width = metrics.horizontalAdvance("STAND_TO_LI");
+        for (const QString& name : shortened_apart({"LIE_TO_STAND", "SIT_TO_STAND", "STAND_TO_LIE"}, metrics, width)) {
+            QVERIFY2(name.contains("TO") && name.contains("STA"), qPrintable(name));
+        }
+    }
+
     void series_differ_without_colour() {
         for (const Style style : {Style::line, Style::joined_points, Style::points}) {
             Chart chart{.x = {.from = 0, .to = 3}, .y = {.from = 0, .to = 3}};

@@ -30,7 +30,7 @@ std::string to_csv(const Chart& chart) {
     std::string csv =
         fmt::format("series,{},{},value,low,high,note\n", csv_field(chart.x.label), csv_field(chart.y.label));
     for (const Series& series : chart.series) {
-        for (std::size_t point = 0; point < series.y.size(); ++point) {
+        for (std::size_t point = 0; !series.hidden && point < series.y.size(); ++point) {
             const bool spread = point < series.low.size();
             csv += fmt::format("{},{},{},,{},{},{}\n", csv_field(series.name),
                                point < series.x.size() ? position(chart.x, series.x[point]) : "",

@@ -60,6 +60,7 @@ struct Series {
     double zoom_span = 0; // If above 0, picking a point zooms to this much of x around it.
     std::string help;     // It is added to the read-out, and shown on the legend's entry.
     bool hidden = false;  // The user has switched it off. It keeps its look and its entry in the legend.
+    std::vector<std::string> tags; // A word or two beside each point, left out where it would cover another.
 
     QColor ink(const QPalette& palette) const {
         return blend(colour.in(palette), palette.color(QPalette::Base), faint ? 0.6 : 0);

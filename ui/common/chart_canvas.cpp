@@ -1,5 +1,6 @@
 #include "common/chart_canvas.h"
 
+#include "common/chart_header.h"
 #include "common/chart_layers.h"
 
 namespace tacet::ui {
@@ -30,21 +31,39 @@ ChartCanvas::ChartCanvas(QWidget* parent) : QCustomPlot(parent), header_(new Cha
     axisRect()->setMinimumMargins({8, 8, 16, 6});
     new GridLayer(*this);
     new LaneLayer(*this);
+    new TagLayer(*this);
     connect(this, &QCustomPlot::afterLayout, this, &ChartCanvas::fit_upright_label);
     rebuild();
 }
 
 void ChartCanvas::set_chart(Chart chart) {
-    if (chart.x.label != chart_.x.label || chart.y.label != chart_.y.label ||
-        chart.y.names != chart_.y.names) {
-        zoom_.reset();
+    // A placeholder between two trainings is no change of meaning.
+    if (!chart.empty()) {
+        if (auto axes = std::tuple(chart.x.label, chart.y.label, chart.y.names); axes != zoomed_axes_) {
+            zoomed_axes_ = std::move(axes);
+            zoom_.reset();
+            opened_ = false;
+        }
+        if (chart.opening && !std::exchange(opened_, true)) {
+            zoom_ = {chart.opening->from, 0, chart.opening->to - chart.opening->from, 1};
+        }
     }
     chart_ = std::move(chart);
+    for (Series& series : chart_.series) {
+        series.hidden = series.hidden || hidden_.contains(series.name);
+    }
     rebuild();
 }
 
-QString ChartCanvas::legend_help(QPoint position) const {
-    return header_->help_at(position);
+void ChartCanvas::toggle(const std::string& name) {
+    const bool hide = hidden_.erase(name) == 0;
+    if (hide) {
+        hidden_.insert(name);
+    }
+    for (Series& series : chart_.series) {
+        series.hidden = series.name == name ? hide : series.hidden;
+    }
+    rebuild();
 }
 
 void ChartCanvas::zoom(const QRectF& ranges) {
@@ -82,7 +101,8 @@ void ChartCanvas::rebuild() {
         fit_axis(*xAxis, chart_.x);
         fit_axis(*yAxis, chart_.y);
     }
-    if (zoom_ && chart_.zoom_x_only) {
+    whole_span_ = {xAxis->range().lower, xAxis->range().upper};
+    if (zoom_ && (chart_.zoom_x_only || chart_.opening)) {
         xAxis->setRange(
             QCPRange(zoom_->left(), zoom_->right()).bounded(xAxis->range().lower, xAxis->range().upper));
     } else if (zoom_) {
@@ -141,8 +161,8 @@ void ChartCanvas::fit_upright_label() {
 
 void ChartCanvas::add_series(const Series& series, const SeriesLook& look, QCPBars*& stack) {
     const QColor colour = series.ink(palette());
-    if (series.style == Style::band || series.style == Style::ticks) {
-        return; // LaneLayer paints these.
+    if (series.hidden || series.style == Style::band || series.style == Style::ticks) {
+        return; // LaneLayer paints bands and ticks.
     }
     if (series.style == Style::level) {
         if (chart_.y.logarithmic && series.y.at(0) <= 0) {
@@ -231,7 +251,7 @@ void ChartCanvas::fit_axis(QCPAxis& target, const Axis& axis) {
         }
     }
     for (const Series& series : chart_.series) {
-        if (upright && series.style == Style::level && series.y.at(0) > 0) {
+        if (upright && !series.hidden && series.style == Style::level && series.y.at(0) > 0) {
             include({series.y[0], series.y[0]});
         }
     }

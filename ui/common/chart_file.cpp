@@ -18,7 +18,31 @@ void paint_vectors(ChartCanvas& canvas, QPaintDevice& device, QSize size, double
     canvas.toPainter(&painter, size.width(), size.height());
 }
 
+void set_ends(QCPAxis& axis, const FigureStyle::Ends& ends, const char* name) {
+    const double from = ends.from.value_or(axis.range().lower);
+    const double to = ends.to.value_or(axis.range().upper);
+    if ((ends.from || ends.to) && from >= to) {
+        throw InputError("The {} axis would run from {:g} to {:g}: its start must lie below its end.", name, from, to);
+    }
+    if (ends.from && from <= 0 && axis.scaleType() == QCPAxis::stLogarithmic) {
+        throw InputError("The {} axis is logarithmic, so it must start above 0.", name);
+    }
+    axis.setRange(from, to);
+}
+
 } // namespace
+
+Settings FigureStyle::layout_fields() {
+    using enum LegendPlace;
+    constexpr Range any{-1e15, 1e15};
+    return {setting({"x-from", "x from", "Where the x axis starts."}, x.from, any),
+            setting({"x-to", "x to", "Where the x axis ends."}, x.to, any),
+            setting({"y-from", "y from", "Where the y axis starts."}, y.from, any),
+            setting({"y-to", "y to", "Where the y axis ends."}, y.to, any),
+            setting({"legend", "Legend", "Where the legend goes: above the plot, or in one of its corners."}, legend,
+                    {{"above", above}, {"top-left", top_left}, {"top-right", top_right},
+                     {"bottom-left", bottom_left}, {"bottom-right", bottom_right}, {"none", none}})};
+}
 
 Settings FigureStyle::size_fields() {
     return {setting({"width-mm", "Width (mm)", "The figure's width in millimetres."}, width, {40, 1100}),
@@ -37,7 +61,11 @@ QString figure_format(const std::string& path) {
 
 QByteArray render_chart(Chart chart, const QString& format, const FigureStyle& style) {
     chart.title = style.title.value_or(chart.title);
+    chart.legend = style.legend;
+    chart.opening.reset();
     for (Series& series : chart.series) {
+        series.hidden = std::ranges::count(style.omitted, series.name) > 0;
+        series.in_legend = series.in_legend && !series.hidden;
         const auto renamed = std::ranges::find_if(
             style.renames, [&](const auto& names) { return names.first == series.name; });
         if (renamed != style.renames.end()) {
@@ -57,6 +85,8 @@ QByteArray render_chart(Chart chart, const QString& format, const FigureStyle& s
     canvas.setPalette(light_palette());
     canvas.setPlottingHint(QCP::phFastPolylines, false);
     canvas.set_chart(chart);
+    set_ends(*canvas.xAxis, style.x, "x");
+    set_ends(*canvas.yAxis, style.y, "y");
     canvas.toPixmap(size.width(), size.height()); // Names are fitted to the margins of the layout before.
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);

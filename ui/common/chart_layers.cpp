@@ -3,28 +3,12 @@
 namespace tacet::ui {
 namespace {
 
-constexpr int header_margin = 10;
 constexpr int most_drawn_cells = 8000; // larger grids go out as one image
-
-void draw_swatch(QCPPainter& painter, const QRectF& box, const Series& series, SeriesLook look) {
-    if (series.style == Style::bars || series.style == Style::stacked || series.style == Style::band) {
-        painter.fillRect(box.adjusted(2, box.height() / 5, -2, -box.height() / 5), look.pen.color());
-        return;
-    }
-    if (series.style == Style::level) {
-        look.pen.setDashPattern({look.pen.dashPattern().front(), 2});
-        look.pen.setDashOffset(0);
-    }
-    painter.setPen(look.pen);
-    painter.drawLine(QLineF(box.left(), box.center().y(), box.right(), box.center().y()));
-    look.marker.setSize(std::min(look.marker.size(), 0.6 * box.height()));
-    look.marker.applyTo(&painter, look.pen);
-    look.marker.drawShape(&painter, box.center());
-}
 
 QColor cell_colour(const Chart& chart, int cell, const QPalette& palette) {
     const Grid& grid = *chart.grid;
-    const double value = grid.values[cell];
+    const bool hidden = !grid.cell_series.empty() && chart.series[grid.cell_series[cell]].hidden;
+    const double value = hidden ? 0 : grid.values[cell];
     const Colour colour = !grid.cell_series.empty()   ? chart.series[grid.cell_series[cell]].colour
                           : !grid.row_colours.empty() ? grid.row_colours[cell / grid.columns]
                                                       : Colour{Colour::Family::accent};
@@ -34,84 +18,37 @@ QColor cell_colour(const Chart& chart, int cell, const QPalette& palette) {
 
 } // namespace
 
-int ChartHeader::flow(QCPPainter* painter) const {
-    const Chart& chart = canvas_.chart();
-    const QFont title_font = scaled(canvas_.font(), 1, true);
-    const QFont legend_font = scaled(canvas_.font(), 0.9);
-    const QFontMetrics metrics(legend_font);
-    const int right = canvas_.viewport().width() - header_margin;
-    const int line = QFontMetrics(title_font).height() + 1;
-    const auto write = [&](const QRect& box, const QString& text, const QFont& font) {
-        painter->setFont(font);
-        painter->setPen(canvas_.palette().color(QPalette::Text));
-        painter->drawText(box, Qt::AlignVCenter | Qt::TextDontClip, text);
-    };
-
-    QPoint at(header_margin, 7);
-    const QString title =
-        QFontMetrics(title_font).elidedText(qt(chart.title), Qt::ElideRight, right - at.x());
-    if (painter) {
-        painter->setAntialiasing(true);
-        write({at, QSize(right, line)}, title, title_font);
-    }
-    at.rx() += QFontMetrics(title_font).horizontalAdvance(title) + line;
-
-    std::vector<std::string> names(chart.series.size());
-    std::ranges::transform(chart.series, names.begin(), &Series::name);
-    const QStringList entries = shortened_apart(names, metrics, std::min(16 * line, right - 3 * line));
-    const auto number = [&](const Series& series) { return &series - chart.series.data(); };
-    const auto swatch = [&](const Series& series) {
-        const bool has_line = series.style == Style::line || series.style == Style::dashed ||
-                              series.style == Style::level || series.style == Style::joined_points;
-        return has_line ? 3 * line / 2 : line;
-    };
-    const auto width = [&](const Series& series) {
-        return swatch(series) + 4 + metrics.horizontalAdvance(entries[number(series)]);
-    };
-    // The legend may take a third of the height.
-    const int most_lines = std::max(1, canvas_.viewport().height() / (3 * line) - 1);
-    helps_.clear();
-    int whole_legend = 0;
-    for (const Series& series : chart.series) {
-        whole_legend += series.in_legend ? width(series) + 10 : 0;
-    }
-    if (at.x() + whole_legend - 10 > right) {
-        at.setX(right); // it does not fit beside the title
-    }
-    int lines = 0;
-    for (const Series& series : chart.series) {
-        if (!series.in_legend) {
-            continue;
-        }
-        if (at.x() + width(series) > right) {
-            if (++lines > most_lines) {
-                break; // hovering names the rest
+void TagLayer::draw(QCPPainter* painter) {
+    painter->setFont(scaled(canvas_.font(), 0.8));
+    const int gap = painter->fontMetrics().height() / 2 + 1;
+    QRegion taken;
+    for (const Series& series : canvas_.chart().series) {
+        painter->setPen(series.ink(canvas_.palette()));
+        for (std::size_t point = 0; !series.hidden && point < series.tags.size(); ++point) {
+            const QPointF at(canvas_.xAxis->coordToPixel(series.x[point]),
+                             canvas_.yAxis->coordToPixel(series.y[point]));
+            if (series.tags[point].empty() || !QRectF(canvas_.axisRect()->rect()).contains(at)) {
+                continue;
             }
-            at = {header_margin, at.y() + line};
+            QRect box({}, painter->fontMetrics().size(0, qt(series.tags[point])));
+            for (const int side : {1, -1}) {
+                box.moveCenter(at.toPoint() + QPoint(side * (gap + box.width() / 2), 0));
+                if (!taken.intersects(box) && box.left() > canvas_.axisRect()->left() &&
+                    box.right() < canvas_.viewport().right()) {
+                    painter->drawText(box, Qt::AlignCenter | Qt::TextDontClip, qt(series.tags[point]));
+                    taken += box;
+                    break;
+                }
+            }
         }
-        if (painter) {
-            draw_swatch(*painter, QRectF(at, QSizeF(swatch(series), line)), series,
-                        canvas_.looks()[number(series)]);
-            write({at + QPoint(swatch(series) + 4, 0), QSize(width(series), line)}, entries[number(series)],
-                  legend_font);
-        }
-        helps_.emplace_back(QRect(at, QSize(width(series), line)), qt(series.help));
-        at.rx() += width(series) + 10;
     }
-    return at.y() + line;
-}
-
-QString ChartHeader::help_at(QPoint position) const {
-    const auto found =
-        std::ranges::find_if(helps_, [&](const auto& help) { return help.first.contains(position); });
-    return found == helps_.end() ? QString() : found->second;
 }
 
 void LaneLayer::draw(QCPPainter* painter) {
     const double height = 0.8 * std::abs(canvas_.yAxis->coordToPixel(1) - canvas_.yAxis->coordToPixel(0));
     const QRectF area = clipRect();
     for (const Series& series : canvas_.chart().series) {
-        if (series.style != Style::band && series.style != Style::ticks) {
+        if (series.hidden || (series.style != Style::band && series.style != Style::ticks)) {
             continue;
         }
         // A band's points come in pairs, from and to. Whatever is narrower than a pixel is drawn that wide.
@@ -201,15 +138,19 @@ double NameTicker::room_per_name() const {
 }
 
 double NameTicker::getTickStep(const QCPRange&) {
-    const QFontMetrics metrics(axis_.tickLabelFont());
+    const QCustomPlot& plot = *axis_.parentPlot();
     const double room = room_per_name();
+    const double needed = (upright() ? 0.85 : 1.2) * QFontMetricsF(plot.font()).height();
+    const bool numbers = std::ranges::all_of(names_, [](const std::string& name) { return name.size() < 4; });
+    axis_.setTickLabelFont(scaled(plot.font(), numbers ? 0.85 : std::clamp(room / needed, 0.65, 0.85)));
+    const QFontMetrics metrics(axis_.tickLabelFont());
     if (upright()) {
-        labels_ = shortened_apart(
-            names_, metrics, std::min(10 * metrics.height(), axis_.parentPlot()->viewport().width() / 4));
+        labels_ = shortened_apart(names_, metrics, std::min(13 * metrics.height(), plot.viewport().width() / 3));
         return std::max(1.0, std::ceil(0.9 * metrics.ascent() / room));
     }
     const int gap = metrics.averageCharWidth();
-    labels_ = shortened_apart(names_, metrics, std::max(static_cast<int>(room) - gap, 4 * metrics.height()));
+    const int slanted_width = std::clamp(plot.viewport().height() / 3, 5 * metrics.height(), 10 * metrics.height());
+    labels_ = shortened_apart(names_, metrics, std::max(static_cast<int>(room) - gap, slanted_width));
     int widest = 0;
     for (const QString& label : labels_) {
         widest = std::max(widest, metrics.horizontalAdvance(label) + gap);

@@ -1,30 +1,9 @@
-// The parts of a chart that QCustomPlot lacks: a legend that flows above the plot, and heat maps of our
-// colours.
+// The parts of a chart that QCustomPlot lacks: heat maps of our colours, lanes, tags and axes of names.
 #pragma once
 
 #include "common/chart_canvas.h"
 
 namespace tacet::ui {
-
-// The title, then the legend on as many lines as it needs, so that it never covers data.
-class ChartHeader : public QCPLayoutElement {
-public:
-    explicit ChartHeader(ChartCanvas& canvas) : QCPLayoutElement(&canvas), canvas_(canvas) {}
-
-    QSize minimumOuterSizeHint() const override { return {0, flow(nullptr)}; }
-    QSize maximumOuterSizeHint() const override { return {QWIDGETSIZE_MAX, flow(nullptr)}; }
-
-    QString help_at(QPoint position) const; // The help of the legend's entry there, if any.
-
-protected:
-    void draw(QCPPainter* painter) override { flow(painter); }
-
-private:
-    int flow(QCPPainter* painter) const; // returns the height
-
-    ChartCanvas& canvas_;
-    mutable std::vector<std::pair<QRect, QString>> helps_;
-};
 
 // Paints the chart's grid, or its placeholder.
 class GridLayer : public QCPLayerable {
@@ -54,7 +33,20 @@ private:
     ChartCanvas& canvas_;
 };
 
-// Labels an axis of names with as many of them as fit, and slants them before it would leave any out.
+// Writes the series' tags beside their points.
+class TagLayer : public QCPLayerable {
+public:
+    explicit TagLayer(ChartCanvas& canvas) : QCPLayerable(&canvas, "axes"), canvas_(canvas) {}
+
+protected:
+    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(true); }
+    void draw(QCPPainter* painter) override;
+
+private:
+    ChartCanvas& canvas_;
+};
+
+// Labels an axis of names with as many of them as fit. It slants or shrinks them before it leaves any out.
 class NameTicker : public QCPAxisTicker {
 public:
     NameTicker(QCPAxis& axis, std::vector<std::string> names) : axis_(axis), names_(std::move(names)) {}

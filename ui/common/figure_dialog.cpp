@@ -4,6 +4,8 @@
 #include "support/error.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
+#include <QCryptographicHash>
 #include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QLabel>
@@ -14,72 +16,138 @@
 
 namespace tacet::ui {
 
-FigureDialog::FigureDialog(Chart chart, QString file_name, QWidget* parent)
-    : QDialog(parent), chart_(std::move(chart)), file_name_(std::move(file_name)), preview_(new QLabel) {
+FigureDialog::FigureDialog(Chart chart, const FigureStyle& shown, QString file_name, QWidget* parent)
+    : QDialog(parent), chart_(std::move(chart)), file_name_(std::move(file_name)), form_(new QScrollArea), preview_(plain_label({}, true)) {
     setWindowTitle("Save plot");
+    start_afresh();
+    recall();
+    style_.x = shown.x.from ? shown.x : style_.x;
+    style_.y = shown.y.from ? shown.y : style_.y;
+    form_->setWidgetResizable(true);
+    form_->setFrameShape(QFrame::NoFrame);
+    form_->setFocusPolicy(Qt::NoFocus);
+    form_->setFixedWidth(34 * fontMetrics().horizontalAdvance('0'));
+    preview_->setObjectName("preview");
+    preview_->setFixedSize(620, 480);
+    preview_->setAlignment(Qt::AlignCenter);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel | QDialogButtonBox::Reset);
+    buttons->button(QDialogButtonBox::Save)->setText("&Save…");
+    connect(buttons, &QDialogButtonBox::accepted, this, &FigureDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &FigureDialog::reject);
+    connect(buttons->button(QDialogButtonBox::Reset), &QPushButton::clicked, this, [this] {
+        start_afresh();
+        build_form();
+    });
+    auto* layout = new QGridLayout(this);
+    layout->addWidget(form_, 0, 0);
+    layout->addWidget(preview_, 0, 1);
+    layout->addWidget(buttons, 1, 0, 1, 2);
+    build_form();
+}
+
+void FigureDialog::start_afresh() {
     style_ = {160, 100, 9, chart_.title};
-    try {
-        apply_settings(style_.size_fields(),
-                       QJsonObject::fromVariantMap(QSettings().value("figure").toMap()));
-    } catch (const InputError&) {
-        QSettings().remove("figure");
-    }
     for (const Series& series : chart_.series) {
         if (series.in_legend) {
             style_.renames.emplace_back(series.name, series.name);
         }
+        if (series.hidden) {
+            style_.omitted.push_back(series.name);
+        }
     }
+}
 
+// Two pages can have plots of one name, and one plot can have other axes.
+QString FigureDialog::memory_key() const {
+    const QByteArray plot = QByteArray::fromStdString(chart_.title + chart_.x.label + chart_.y.label);
+    return "figures/" + file_name_ + "-" + QCryptographicHash::hash(plot, QCryptographicHash::Sha256).toHex().left(8);
+}
+
+void FigureDialog::recall() {
+    const QVariantMap edits = QSettings().value(memory_key()).toMap();
+    try {
+        apply_settings(style_.size_fields(), QJsonObject::fromVariantMap(edits.value("size", QSettings().value("figure")).toMap()));
+        apply_settings(style_.layout_fields(), QJsonObject::fromVariantMap(edits["layout"].toMap()));
+    } catch (const InputError&) {
+        QSettings().remove("figure");
+    }
+    style_.title = edits.value("title", qt(chart_.title)).toString().toStdString();
+    for (auto& [name, shown] : style_.renames) {
+        shown = edits["names"].toMap().value(qt(name), qt(name)).toString().toStdString();
+        if (edits["omitted"].toStringList().contains(qt(name))) {
+            style_.omitted.push_back(name);
+        }
+    }
+}
+
+void FigureDialog::remember() {
+    QVariantMap names;
+    for (const auto& [name, shown] : style_.renames) {
+        if (name != shown) {
+            names[qt(name)] = qt(shown);
+        }
+    }
+    QStringList omitted;
+    std::ranges::transform(style_.omitted, std::back_inserter(omitted), qt);
+    const QVariantMap size = settings_to_json(style_.size_fields()).toVariantMap();
+    QSettings().setValue("figure", size); // A plot that was never saved starts at this size.
+    QSettings().setValue(memory_key(), QVariantMap{{"size", size}, {"layout", settings_to_json(style_.layout_fields()).toVariantMap()},
+        {"title", qt(style_.title.value_or(""))}, {"names", names}, {"omitted", omitted}});
+}
+
+void FigureDialog::build_form() {
     auto* sheet = new QWidget;
     auto* column = new QVBoxLayout(sheet);
     column->setContentsMargins(0, 0, 6, 0);
-    auto* sizes = new SettingsForm(style_.size_fields());
-    connect(sizes, &SettingsForm::edited, this, &FigureDialog::show_preview);
-    column->addWidget(sizes);
-    const auto add_text = [&](const QString& name, std::string& text) {
+    const auto add_fields = [&](const Settings& fields) {
+        auto* form = new SettingsForm(fields);
+        connect(form, &SettingsForm::edited, this, &FigureDialog::show_preview);
+        column->addWidget(form);
+    };
+    const auto text_box = [this](const QString& name, std::string& text) {
         auto* box = new QLineEdit(qt(text));
         box->setAccessibleName(name);
-        box->setPlaceholderText("left out");
+        box->setPlaceholderText("not named");
         box->setCursorPosition(0);
         connect(box, &QLineEdit::textEdited, this, [this, &text](const QString& typed) {
             text = typed.toStdString();
             show_preview();
         });
-        column->addWidget(box);
+        return box;
     };
+    add_fields(style_.size_fields());
     column->addWidget(plain_label("Title"));
-    add_text("Title", *style_.title);
+    column->addWidget(text_box("Title", style_.title.emplace(style_.title.value_or(""))));
+    add_fields(style_.layout_fields());
     if (!style_.renames.empty()) {
-        column->addWidget(plain_label("Names in the legend"));
+        column->addWidget(plain_label("Series, and their names"));
     }
     for (auto& [name, shown] : style_.renames) {
-        add_text("Name of " + qt(name), shown);
+        auto* drawn = new QCheckBox;
+        drawn->setAccessibleName("Draw " + qt(name));
+        drawn->setChecked(std::ranges::count(style_.omitted, name) == 0);
+        connect(drawn, &QCheckBox::toggled, this, [this, series = name](bool on) {
+            on ? void(std::erase(style_.omitted, series)) : style_.omitted.push_back(series);
+            show_preview();
+        });
+        auto* row = new QHBoxLayout;
+        column->addLayout(row);
+        row->addWidget(drawn);
+        row->addWidget(text_box("Name of " + qt(name), shown), 1);
     }
     column->addStretch();
-    auto* scroll = new QScrollArea;
-    scroll->setWidget(sheet);
-    scroll->setWidgetResizable(true);
-    scroll->setFrameShape(QFrame::NoFrame);
-    scroll->setFocusPolicy(Qt::NoFocus);
-    scroll->setFixedWidth(32 * fontMetrics().horizontalAdvance('0'));
-
-    preview_->setObjectName("preview");
-    preview_->setFixedSize(620, 420);
-    preview_->setAlignment(Qt::AlignCenter);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel);
-    buttons->button(QDialogButtonBox::Save)->setText("&Save…");
-    connect(buttons, &QDialogButtonBox::accepted, this, &FigureDialog::accept);
-    connect(buttons, &QDialogButtonBox::rejected, this, &FigureDialog::reject);
-    auto* layout = new QGridLayout(this);
-    layout->addWidget(scroll, 0, 0);
-    layout->addWidget(preview_, 0, 1);
-    layout->addWidget(buttons, 1, 0, 1, 2);
+    form_->setWidget(sheet);
     show_preview();
 }
 
 void FigureDialog::show_preview() {
     QPixmap picture;
-    picture.loadFromData(render_chart(chart_, "png", style_));
+    try {
+        picture.loadFromData(render_chart(chart_, "png", style_));
+    } catch (const InputError& error) {
+        preview_->setText(error.what());
+        return;
+    }
     picture =
         picture.scaled(preview_->size() * devicePixelRatio(), Qt::KeepAspectRatio, Qt::SmoothTransformation);
     picture.setDevicePixelRatio(devicePixelRatio());
@@ -99,7 +167,7 @@ void FigureDialog::accept() {
     }
     try {
         save_chart(chart_, dialog.selectedFiles().first().toStdString(), style_);
-        QSettings().setValue("figure", settings_to_json(style_.size_fields()).toVariantMap());
+        remember();
         QDialog::accept();
     } catch (const std::exception& error) {
         show_error(this, "The plot was not saved", error.what());

@@ -1,10 +1,13 @@
 #include "common/plot.h"
 
 #include "common/chart_canvas.h"
+#include "common/chart_header.h"
 #include "common/figure_dialog.h"
 
 #include <QMenu>
 #include <QRubberBand>
+#include <QScrollBar>
+#include <QToolButton>
 #include <QToolTip>
 
 #include <span>
@@ -14,6 +17,7 @@ namespace {
 
 constexpr int hover_reach = 24; // pixels
 constexpr int smallest_box = 8;
+constexpr int scroll_steps = 1'000'000;
 
 QString reading(const Axis& axis, double value) {
     const auto index = static_cast<std::size_t>(std::lround(value));
@@ -28,10 +32,25 @@ QString reading(const Axis& axis, double value) {
 
 Plot::Plot(QWidget* parent)
     : QFrame(parent), canvas_(new ChartCanvas(this)),
-      band_(new QRubberBand(QRubberBand::Rectangle, canvas_)) {
+      band_(new QRubberBand(QRubberBand::Rectangle, canvas_)), buttons_(new QWidget(canvas_)), scroll_(new QScrollBar(Qt::Horizontal)) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(1, 1, 1, 1);
-    layout->addWidget(canvas_);
+    layout->setSpacing(0);
+    layout->addWidget(canvas_, 1);
+    layout->addWidget(scroll_);
+    auto* row = new QHBoxLayout(buttons_);
+    row->setContentsMargins({});
+    row->setSpacing(0);
+    row->setDirection(QBoxLayout::RightToLeft);
+    buttons_->installEventFilter(this);
+    scroll_->hide();
+    scroll_->setAccessibleName("Place in the plot");
+    connect(canvas_, &QCustomPlot::afterReplot, this, &Plot::follow_zoom);
+    connect(scroll_, &QScrollBar::valueChanged, this, [this](int value) {
+        const Span whole = canvas_->whole_span();
+        const double from = std::lerp(whole.from, whole.to, 1.0 * value / scroll_steps);
+        show_span({from, from + canvas_->xAxis->range().size()});
+    });
     canvas_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     canvas_->setFocusPolicy(Qt::NoFocus);
     canvas_->installEventFilter(this);
@@ -49,8 +68,55 @@ const Chart& Plot::chart() const {
     return canvas_->chart();
 }
 
+void Plot::add_button(QAction* action) {
+    auto* button = new QToolButton;
+    button->setDefaultAction(action);
+    button->setAutoRaise(true);
+    button->setFocusPolicy(Qt::NoFocus);
+    button->setAttribute(Qt::WA_NoMousePropagation);
+    buttons_->layout()->addWidget(button);
+    addAction(action);
+}
+
+void Plot::place_buttons() {
+    buttons_->adjustSize();
+    buttons_->move(canvas_->width() - buttons_->width() - 2, 3);
+    canvas_->header().reserve(actions().empty() ? 0 : buttons_->width());
+}
+
+void Plot::follow_zoom() {
+    const Span whole = canvas_->whole_span();
+    const QCPRange shown = canvas_->xAxis->range();
+    const double steps = scroll_steps / (whole.to - whole.from);
+    const QSignalBlocker quiet(scroll_);
+    scroll_->setVisible(chart().zoom_x_only && !chart().empty() && (canvas_->zoomed() || chart().opening));
+    if (scroll_->isVisible()) {
+        scroll_->setPageStep(qRound(shown.size() * steps));
+        scroll_->setSingleStep(1 + scroll_->pageStep() / 10);
+        scroll_->setMaximum(scroll_steps - scroll_->pageStep());
+        scroll_->setValue(qRound((shown.lower - whole.from) * steps));
+    }
+}
+
+void Plot::set_highlighted(bool highlighted) {
+    highlighted_ = highlighted;
+    layout()->setContentsMargins(QMargins() + (highlighted ? 3 : 1));
+    update();
+}
+
+QRect Plot::legend_entry(int series) const {
+    return canvas_->header().entry_of(series);
+}
+
 void Plot::save_as() {
-    auto* dialog = new FigureDialog(chart(), objectName(), window());
+    FigureStyle shown;
+    if (canvas_->zoomed()) {
+        shown.x = {canvas_->xAxis->range().lower, canvas_->xAxis->range().upper};
+    }
+    if (canvas_->zoomed() && !chart().zoom_x_only) {
+        shown.y = {canvas_->yAxis->range().lower, canvas_->yAxis->range().upper};
+    }
+    auto* dialog = new FigureDialog(chart(), shown, objectName(), window());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->open();
 }
@@ -61,7 +127,7 @@ QPoint Plot::position_of(int series, int point) const {
     if (target.style == Series::Style::stacked) {
         y /= 2;
         for (const Series& below : std::span(chart().series).first(series)) {
-            y += below.style == Series::Style::stacked ? below.y.at(point) : 0;
+            y += below.style == Series::Style::stacked && !below.hidden ? below.y.at(point) : 0;
         }
     }
     const double x =
@@ -77,7 +143,7 @@ std::optional<Plot::Point> Plot::point_near(QPoint position) const {
     int least = hover_reach;
     for (int series = 0; series < std::ssize(chart().series); ++series) {
         const Series& candidate = chart().series[series];
-        for (int point = 0; candidate.readable && point < std::ssize(candidate.y); ++point) {
+        for (int point = 0; candidate.readable && !candidate.hidden && point < std::ssize(candidate.y); ++point) {
             const QPoint offset = position_of(series, point) - position;
             const int distance = (candidate.x.empty() ? std::abs(offset.y()) * 3 : offset.manhattanLength()) +
                                  (candidate.pickable || candidate.zoom_span > 0 ? 0 : 4);
@@ -99,8 +165,12 @@ QString Plot::describe(Point at) const {
 }
 
 QString Plot::read_out(QPoint position) const {
+    if (const auto entry = canvas_->header().series_at(position)) {
+        const Series& series = chart().series[*entry];
+        return qt(series.name + "\n" + series.help).trimmed() + (series.hidden ? "\nClick to show it." : "\nClick to hide it.");
+    }
     if (!canvas_->axisRect()->rect().adjusted(-4, -4, 4, 4).contains(position)) {
-        return canvas_->legend_help(position);
+        return {};
     }
     if (const auto point = point_near(position)) {
         return describe(*point);
@@ -182,6 +252,8 @@ void Plot::track_mouse(const QMouseEvent& event) {
         band_->hide();
         if (zooming && drag_selects_) {
             emit span_dragged(coordinates(pressed_at_).x(), coordinates(event.pos()).x());
+        } else if (const auto entry = canvas_->header().series_at(event.pos()); entry && !zooming) {
+            canvas_->toggle(std::string(chart().series[*entry].name));
         } else {
             zooming ? zoom_to(box) : pick(point_near(event.pos()));
         }
@@ -191,7 +263,8 @@ void Plot::track_mouse(const QMouseEvent& event) {
     } else {
         const auto point = point_near(event.pos());
         canvas_->setCursor(
-            point && (chart().series[point->series].pickable || chart().series[point->series].zoom_span > 0)
+            canvas_->header().series_at(event.pos()) ||
+            (point && (chart().series[point->series].pickable || chart().series[point->series].zoom_span > 0))
                 ? Qt::PointingHandCursor
                 : Qt::ArrowCursor);
         const QString text = read_out(event.pos());
@@ -201,7 +274,10 @@ void Plot::track_mouse(const QMouseEvent& event) {
 }
 
 bool Plot::eventFilter(QObject* watched, QEvent* event) {
-    switch (event->type()) {
+    if (event->type() == (watched == buttons_ ? QEvent::LayoutRequest : QEvent::Resize)) {
+        place_buttons();
+    }
+    switch (watched == canvas_ ? event->type() : QEvent::None) {
     case QEvent::MouseButtonPress:
     case QEvent::MouseButtonRelease:
     case QEvent::MouseMove:
@@ -222,6 +298,7 @@ bool Plot::eventFilter(QObject* watched, QEvent* event) {
     case QEvent::Show:
     case QEvent::PaletteChange:
     case QEvent::FontChange:
+        place_buttons();
         canvas_->rebuild();
         break;
     default:
@@ -260,11 +337,12 @@ void Plot::contextMenuEvent(QContextMenuEvent* event) {
     menu->addAction("&Copy picture", this,
                     [this] { QGuiApplication::clipboard()->setPixmap(canvas_->toPixmap(0, 0, 2)); });
     menu->addAction("&Reset zoom", this, [this] { canvas_->reset_zoom(); });
+    menu->addActions(actions());
     menu->popup(event->globalPos());
 }
 
 void Plot::paintEvent(QPaintEvent*) {
-    QPainter(this).fillRect(rect(), palette().color(hasFocus() ? QPalette::Highlight : QPalette::Mid));
+    QPainter(this).fillRect(rect(), palette().color(hasFocus() || highlighted_ ? QPalette::Highlight : QPalette::Mid));
 }
 
 } // namespace tacet::ui

@@ -7,9 +7,8 @@ namespace {
 const std::array<QList<qreal>, 6> dash_patterns{
     {{}, {5, 2}, {1, 1.5}, {5, 1.5, 1, 1.5}, {2.5, 2.5}, {7, 1.5, 1, 1.5, 1, 1.5}}};
 
-// Reference lines often lie at one height. Each takes its own part of a common period, so none hides another.
-constexpr double level_period = 22;
-constexpr std::array<std::array<double, 2>, 4> level_dashes{{{0, 7}, {9, 4}, {15, 2}, {19, 1}}};
+// Reference lines often lie at one height. Their periods differ, so that each shows in the gaps of the others.
+const std::array<QList<qreal>, 4> reference_patterns{{{7, 4}, {3, 3}, {7, 2.5, 2, 2.5}, {12, 4}}};
 
 QCPScatterStyle marker_of(int number, const QColor& colour, const QColor& background, double size) {
     using enum QCPScatterStyle::ScatterShape;
@@ -24,13 +23,11 @@ QCPScatterStyle marker_of(int number, const QColor& colour, const QColor& backgr
 } // namespace
 
 std::vector<SeriesLook> looks_of(const Chart& chart, const QPalette& palette, double size) {
-    const auto levels = std::ranges::count(chart.series, Style::level, &Series::style);
     std::vector<SeriesLook> looks;
     int lines = 0;
-    int dashed = 0;
     int markers = 0;
     int rings = 0;
-    int level = 0;
+    int references = 0;
     // The run on show is drawn last, in ink, and always has the plainest look.
     const auto is_own = [](const Series& series) { return series.colour.family == Colour::Family::ink; };
     for (const Series& series : chart.series) {
@@ -51,16 +48,10 @@ std::vector<SeriesLook> looks_of(const Chart& chart, const QPalette& palette, do
             dash(counts ? lines++ : 0);
             break;
         case Style::dashed:
-            look.pen.setWidthF(1.3 * size);
-            dash(1 + dashed++ % (static_cast<int>(dash_patterns.size()) - 1));
-            break;
-        case Style::level: {
-            const auto [start, length] = level_dashes.at(level++ % level_dashes.size());
+        case Style::level:
             look.pen.setWidthF(1.4 * size);
-            look.pen.setDashPattern({length, levels == 1 ? 3 : level_period - length});
-            look.pen.setDashOffset(level_period - start);
+            look.pen.setDashPattern(reference_patterns.at(references++ % reference_patterns.size()));
             break;
-        }
         case Style::ring: {
             const auto shape = marker_of(is_own(series) ? 0 : 1 + rings++ % 4, colour, colour, 1).shape();
             look.marker = {shape, look.pen, Qt::NoBrush, 14 * size};

@@ -13,7 +13,7 @@
 namespace tacet::ui {
 namespace {
 
-constexpr int logarithmic_stops = 40;
+constexpr int slider_stops = 40;
 
 // A drag commits at most this often, so that each run lives long enough to draw something.
 constexpr int pause_ms = 90;
@@ -22,7 +22,7 @@ constexpr int pause_ms = 90;
 
 SettingSlider::SettingSlider(Setting field, Scale scale, Range travel, const QString& low_end,
                              const QString& high_end)
-    : field_(std::move(field)), scale_(scale), slider_(new QSlider(Qt::Horizontal)), box_(new QLineEdit) {
+    : field_(std::move(field)), scale_(scale), slider_(new QSlider(Qt::Horizontal)), box_(new QLineEdit), ends_(new QWidget), reason_(muted_label()) {
     setToolTip(plain_tooltip(qt(field_.help)));
     slider_->setObjectName(qt(field_.name + "_slider"));
     slider_->setAccessibleName(qt(field_.label));
@@ -41,7 +41,8 @@ SettingSlider::SettingSlider(Setting field, Scale scale, Range travel, const QSt
     grid->addWidget(plain_label(qt(field_.label), true), 0, 0);
     grid->addWidget(box_, 0, 1);
     grid->addWidget(slider_, 1, 0, 1, 2);
-    auto* ends = new QHBoxLayout;
+    auto* ends = new QHBoxLayout(ends_);
+    ends->setContentsMargins({});
     for (const QString& text : {low_end, high_end}) {
         QLabel* end = plain_label(text);
         if (text.isEmpty()) {
@@ -51,7 +52,10 @@ SettingSlider::SettingSlider(Setting field, Scale scale, Range travel, const QSt
         ends->addWidget(end);
     }
     ends->insertStretch(1);
-    grid->addLayout(ends, 2, 0, 1, 2);
+    grid->addWidget(ends_, 2, 0, 1, 2);
+    grid->addWidget(reason_, 3, 0, 1, 2);
+    reason_->setObjectName(qt(field_.name + "_reason"));
+    reason_->hide();
     setTabOrder(box_, slider_);
     set_travel(travel);
 
@@ -87,6 +91,16 @@ SettingSlider::SettingSlider(Setting field, Scale scale, Range travel, const QSt
     });
 }
 
+void SettingSlider::set_no_effect(const QString& reason) {
+    if (!dragging()) {
+        reason_->setText(reason);
+        reason_->setVisible(!reason.isEmpty());
+        ends_->setVisible(reason.isEmpty());
+        slider_->setEnabled(reason.isEmpty());
+        box_->setEnabled(reason.isEmpty());
+    }
+}
+
 bool SettingSlider::dragging() const {
     return slider_->isSliderDown();
 }
@@ -98,14 +112,16 @@ void SettingSlider::set_travel(Range travel) {
     travel_ = travel;
     const QSignalBlocker quiet(slider_);
     slider_->setRange(0, scale_ == Scale::whole ? static_cast<int>(travel.maximum - travel.minimum)
-                                                : logarithmic_stops);
+                                                : slider_stops);
 }
 
 double SettingSlider::value_at(int position) const {
     double value = travel_.minimum + position;
-    if (scale_ == Scale::logarithmic) {
+    if (scale_ == Scale::linear) {
+        value = QString::number(std::lerp(travel_.minimum, travel_.maximum, 1.0 * position / slider_stops), 'f', 6).toDouble();
+    } else if (scale_ == Scale::logarithmic) {
         const double exact =
-            travel_.minimum * std::pow(travel_.maximum / travel_.minimum, 1.0 * position / logarithmic_stops);
+            travel_.minimum * std::pow(travel_.maximum / travel_.minimum, 1.0 * position / slider_stops);
         // Round figures are easier to read, and to come back to.
         value = QString::number(exact, 'g', travel_.maximum / travel_.minimum < 50 ? 3 : 2).toDouble();
     }
@@ -115,8 +131,11 @@ double SettingSlider::value_at(int position) const {
 
 int SettingSlider::position_of(double value) const {
     value = std::clamp(value, travel_.minimum, travel_.maximum);
+    if (scale_ == Scale::linear) {
+        return qRound(slider_stops * (value - travel_.minimum) / (travel_.maximum - travel_.minimum));
+    }
     return qRound(scale_ == Scale::whole ? value - travel_.minimum
-                                         : logarithmic_stops * std::log(value / travel_.minimum) /
+                                         : slider_stops * std::log(value / travel_.minimum) /
                                                std::log(travel_.maximum / travel_.minimum));
 }
 

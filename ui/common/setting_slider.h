@@ -5,6 +5,7 @@
 #include <QTimer>
 #include <QWidget>
 
+class QLabel;
 class QLineEdit;
 class QSlider;
 
@@ -15,7 +16,7 @@ class SettingSlider : public QWidget {
     Q_OBJECT
 
 public:
-    enum class Scale { whole, logarithmic };
+    enum class Scale { whole, linear, logarithmic };
 
     SettingSlider(Setting field, Scale scale, Range travel, const QString& low_end, const QString& high_end);
 
@@ -23,6 +24,9 @@ public:
 
     // Shows the setting's value, or greyed out, the one that Tacet found while the setting is left to it.
     void refresh(std::optional<double> found = {});
+
+    // With a reason, the slider is disabled and shows it in place of the words at its ends.
+    void set_no_effect(const QString& reason);
 
     bool dragging() const;
 
@@ -40,6 +44,8 @@ private:
     Range travel_;
     QSlider* slider_;
     QLineEdit* box_;
+    QWidget* ends_;
+    QLabel* reason_;
     QTimer pause_;
     bool moved_in_pause_ = false;
 };

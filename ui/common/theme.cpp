@@ -40,6 +40,25 @@ QPalette make_palette(QColor window, QColor base, QColor text, QColor accent) {
     return palette;
 }
 
+// Cuts the longest words short, down to three letters each, so that every word can still be guessed.
+QString abbreviated(const QString& name, const QFontMetrics& metrics, int width) {
+    constexpr int longest_word = 12;
+    if (metrics.horizontalAdvance(name) <= width) {
+        return name;
+    }
+    const QStringList words = QString(name).replace('_', ' ').split(' ', Qt::SkipEmptyParts);
+    for (int letters = longest_word; words.size() > 1 && letters >= 3; --letters) {
+        QStringList cut = words;
+        for (QString& word : cut) {
+            word = word.size() > letters + 1 && word.back().isLetter() ? word.left(letters) + "." : word;
+        }
+        if (metrics.horizontalAdvance(cut.join(' ')) <= width) {
+            return cut.join(' ');
+        }
+    }
+    return metrics.elidedText(name, Qt::ElideRight, width);
+}
+
 // Fusion is the one style that honours a palette on every platform.
 class PlainFusion : public QProxyStyle {
 public:
@@ -132,7 +151,7 @@ QStringList shortened_apart(const std::vector<std::string>& names, const QFontMe
         QStringList shown;
         std::map<QString, std::vector<int>> alike;
         for (const QString& name : whole) {
-            shown << metrics.elidedText(name, Qt::ElideMiddle, width);
+            shown << abbreviated(name, metrics, width);
             alike[shown.back()].push_back(static_cast<int>(shown.size()) - 1);
         }
         // Names that look alike start at the letter where they part.
@@ -161,6 +180,22 @@ QLabel* plain_label(const QString& text, bool wrap) {
     label->setTextFormat(Qt::PlainText);
     label->setWordWrap(wrap);
     label->setText(text);
+    return label;
+}
+
+QLabel* bold_label(const QString& text) {
+    // Only the attribute that is set overrides the inherited font, so presentation type still reaches it.
+    QFont bold;
+    bold.setBold(true);
+    QLabel* label = plain_label(text);
+    label->setFont(bold);
+    return label;
+}
+
+QLabel* muted_label(const QString& text) {
+    QLabel* label = plain_label(text, true);
+    label->setForegroundRole(QPalette::PlaceholderText);
+    label->setMinimumWidth(1);
     return label;
 }
 

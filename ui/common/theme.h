@@ -59,6 +59,8 @@ QStringList shortened_apart(const std::vector<std::string>& names, const QFontMe
 
 // A label that never reads its text as HTML. Use it for anything that may hold a user's words.
 QLabel* plain_label(const QString& text = {}, bool wrap = false);
+QLabel* bold_label(const QString& text = {});
+QLabel* muted_label(const QString& text = {}); // It wraps, and never widens its panel.
 
 // A wrapped tooltip that shows `text` as it is.
 QString plain_tooltip(const QString& text);
