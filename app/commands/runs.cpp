@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "experiment/file.h"
 #include "experiment/run_table.h"
+#include "support/text.h"
 
 namespace tacet::cli {
 namespace {
@@ -10,7 +11,11 @@ public:
     std::vector<Argument> arguments() override { return {{"FILE", "An experiment (.tacet).", &path_}}; }
 
     std::vector<OptionGroup> options() override {
-        return {{"Table", {setting({"latex", "LaTeX", "Print a LaTeX table in place of CSV."}, latex_)}}};
+        return {{"Table",
+                 {setting({"latex", "LaTeX", "Print a LaTeX table in place of CSV."}, latex_),
+                  setting({"column", "Column",
+                           "Print only the runs' names and the columns of these titles. Repeatable."},
+                          wanted_)}}};
     }
 
     int run(Console& console) override {
@@ -18,7 +23,7 @@ public:
         if (experiment.pinned.empty()) {
             throw InputError("{} has no pinned runs. Pin one with --save FILE --pin NAME.", path_);
         }
-        const RunTable table(experiment.pinned);
+        const RunTable table(experiment.pinned, chosen_columns(RunTable(experiment.pinned).titles));
         QJsonArray runs;
         for (std::size_t row = 0; row < experiment.pinned.size(); ++row) {
             QJsonObject entry;
@@ -34,6 +39,22 @@ public:
     }
 
 private:
+    std::map<std::string, bool> chosen_columns(const std::vector<std::string>& titles) const {
+        std::map<std::string, bool> chosen;
+        for (const std::string& title : wanted_) {
+            if (std::ranges::count(titles, title) == 0) {
+                throw InputError("--column {}: the table has no such column. It has: {}.", title,
+                                 join(titles, ", "));
+            }
+            chosen[title] = true;
+        }
+        for (const std::string& title : wanted_.empty() ? wanted_ : titles) {
+            chosen.emplace(title, false);
+        }
+        return chosen;
+    }
+
+    std::vector<std::string> wanted_;
     std::string path_;
     bool latex_ = false;
 };

@@ -32,6 +32,12 @@ Figures recovery_figures(const std::vector<gating::RecoveryCurve>& curves) {
     return figures;
 }
 
+Settings lesson_fields(Setup& setup, const std::string& page) {
+    Settings fields = setup.method_fields(kind_named(page));
+    std::ranges::copy(setup.energy.fields(), std::back_inserter(fields));
+    return fields;
+}
+
 double figure(const Figures& figures, const std::string& name) {
     const auto found = figures.find(name);
     if (found == figures.end()) {
@@ -44,8 +50,7 @@ double figure(const Figures& figures, const std::string& name) {
 
 Setup Lesson::setup(int step) const {
     Setup setup{{steps.at(step).data.value_or(data), recipe.value_or(QJsonObject())}};
-    Settings fields = setup.method_fields(kind_named(page));
-    std::ranges::copy(setup.energy.fields(), std::back_inserter(fields));
+    const Settings fields = lesson_fields(setup, page);
     for (const Setting& field : fields) {
         if (field.former && version.value_or(1) == 1) {
             field.set(*field.former);
@@ -58,6 +63,19 @@ Setup Lesson::setup(int step) const {
 
 std::string Lesson::view_of(int step) const {
     return steps.at(step).view.value_or(view.value_or("overview"));
+}
+
+std::vector<SettingChange> Lesson::changes(int step) const {
+    Setup before = step > 0 ? setup(step - 1) : Setup();
+    Setup after = setup(step);
+    const Settings earlier = lesson_fields(before, page);
+    std::vector<SettingChange> changed;
+    for (const Setting& field : lesson_fields(after, page)) {
+        if (field.get() != find_setting(earlier, field.name).get()) {
+            changed.push_back({field.name, field.label, field.text().empty() ? "none" : field.text()});
+        }
+    }
+    return changed;
 }
 
 Lesson load_lesson(const std::string& path) {

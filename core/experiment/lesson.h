@@ -28,6 +28,7 @@ struct LessonStep {
     std::optional<std::string> view;
     std::optional<QJsonObject> settings;
     std::optional<std::vector<Claim>> claims;
+    std::optional<std::string> plot; // The window highlights the plot of this name.
 
     void members(auto&& visit) {
         visit("text", text);
@@ -35,7 +36,14 @@ struct LessonStep {
         visit("view", view);
         visit("settings", settings);
         visit("claims", claims);
+        visit("plot", plot);
     }
+};
+
+struct SettingChange {
+    std::string name;
+    std::string label;
+    std::string value;
 };
 
 struct Lesson {
@@ -52,6 +60,9 @@ struct Lesson {
     // Steps count from 0 here. Whatever the lesson does not set is at its default.
     Setup setup(int step) const;
     std::string view_of(int step) const;
+
+    // What a step changes from the one before, or the first from the defaults.
+    std::vector<SettingChange> changes(int step) const;
 
     void members(auto&& visit) {
         visit("title", title);

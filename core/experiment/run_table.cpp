@@ -4,6 +4,7 @@
 #include "support/json_text.h"
 #include "support/text.h"
 
+#include <limits>
 #include <set>
 
 namespace tacet {
@@ -39,6 +40,33 @@ std::string data_name(const Run& run, const std::vector<Run>& runs) {
     return run.data().name + (shared ? " (" + run.data().sha256.substr(0, 6) + ")" : "");
 }
 
+struct ColumnUnit {
+    double size;
+    const char* name;
+    int decimals;
+};
+
+// Takes the largest unit in which the column's smallest figure is still at least 1.
+void write_in_one_unit(RunTable::Column& column, const std::vector<ColumnUnit>& units) {
+    double least = std::numeric_limits<double>::max();
+    for (const RunTable::Cell& cell : column.cells) {
+        least = cell.number > 0.0 ? std::min(least, *cell.number) : least;
+    }
+    ColumnUnit unit = units.front();
+    for (const ColumnUnit& larger : units) {
+        unit = least >= larger.size && least < std::numeric_limits<double>::max() ? larger : unit;
+    }
+    for (RunTable::Cell& cell : column.cells) {
+        if (cell.number) {
+            const auto written = [&](double value) {
+                return fmt::format("{:.{}f}", value / unit.size, unit.decimals);
+            };
+            cell.text = written(*cell.number) + (cell.deviation ? " ± " + written(*cell.deviation) : "") +
+                        unit.name + cell.text;
+        }
+    }
+}
+
 bool all_alike(const RunTable::Column& column) {
     std::set<std::string> values;
     for (const RunTable::Cell& cell : column.cells) {
@@ -55,7 +83,11 @@ std::string setting_text(const Setting& field, const QJsonObject& found) {
     return value.isUndefined() ? field.text() : "auto (" + brief_text(value) + ")";
 }
 
-RunTable::RunTable(const std::vector<Run>& runs) {
+RunTable::RunTable(const std::vector<Run>& runs, const std::map<std::string, bool>& chosen) {
+    const std::vector<ColumnUnit> per_cent{{0.01, "%", 1}};
+    const std::vector<ColumnUnit> bytes{{1, " B", 0}, {1024, " KB", 1}, {1024 * 1024, " MB", 1}};
+    const std::vector<ColumnUnit> days{{1.0 / 24, " hours", 1}, {1, " days", 1}};
+    std::map<std::string, std::vector<ColumnUnit>> units;
     for (std::size_t row = 0; row < runs.size(); ++row) {
         const Run& run = runs[row];
         const auto put = [&](const std::string& title, Cell cell, bool is_setting = false) {
@@ -66,28 +98,29 @@ RunTable::RunTable(const std::vector<Run>& runs) {
             column->cells[row] = std::move(cell);
         };
         const Figures figures = figures_of(run);
-        const auto add = [&](const char* title, const char* key, const auto& format) {
+        const auto add = [&](const char* title, const char* key, const std::vector<ColumnUnit>& in) {
+            units[title] = in;
             if (const auto spread = spread_of(run, key)) {
-                put(title, {format(spread->mean) + " ± " + format(spread->deviation), spread->mean,
-                            spread->deviation});
+                put(title, {"", spread->mean, spread->deviation});
             } else if (figures.contains(key)) {
-                put(title, {format(figures.at(key)), figures.at(key)});
+                put(title, {run.trials.empty() ? "" : " (one run)", figures.at(key)});
             }
         };
-        const auto per_cent = [](double share) { return fmt::format("{:.1f}%", 100 * share); };
         put("Name", {run.name});
         put("Data", {data_name(run, runs)});
         put("Split", {run.trial_settings.folds ? "group" : run.data().split});
         add("Accuracy", "headline_accuracy", per_cent);
         add("Balanced", "balanced_accuracy", per_cent);
-        add("Saving", "saving", [](double saving) { return fmt::format("{:.2f}×", saving); });
-        add("Traffic", "bytes", format_bytes);
+        add("Saving", "saving", {{1, "×", 2}});
+        add("Traffic", "bytes", bytes);
+        add("Events found", "events_found", per_cent);
+        add("False alarms", "false_alarms_per_hour", {{1, " an hour", 1}});
         if (!run.trials.empty()) {
             put("± is", {"SD of " + run.trial_settings.describe()});
         }
-        add("Battery life", "life_days", energy::format_life);
+        add("Battery life", "life_days", days);
         put("Life is with", {run.estimate().sensor_brief});
-        add("Flash", "flash_bytes", format_bytes);
+        add("Flash", "flash_bytes", bytes);
 
         Setup setup = run.applied_to({});
         std::vector<std::string> reading = data_arguments(run.source);
@@ -99,18 +132,31 @@ RunTable::RunTable(const std::vector<Run>& runs) {
             for (const Setting& field : fields) {
                 // A saving that was asked for sets the price, whatever lambda says.
                 const bool overridden = field.name == "lambda" && setup.gating.saving;
-                put(field.label == "Saving" ? "Saving asked" : field.label,
+                put(units.contains(field.label) ? field.label + " asked" : field.label,
                     overridden ? Cell() : Cell{setting_text(field, found), parse_number(field.text())}, true);
             }
         }
     }
-    std::erase_if(columns, [](const Column& column) { return column.is_setting && all_alike(column); });
     std::ranges::stable_partition(columns, std::logical_not(), &Column::is_setting);
+    for (Column& column : columns) {
+        if (!column.is_setting && units.contains(column.title)) {
+            write_in_one_unit(column, units.at(column.title));
+        }
+        if (&column != &columns.front()) {
+            titles.push_back(column.title);
+        }
+    }
+    std::erase_if(columns, [&](const Column& column) {
+        return chosen.contains(column.title) ? !chosen.at(column.title)
+                                             : column.is_setting && all_alike(column);
+    });
 }
 
 std::string RunTable::csv() const {
-    static const std::map<std::string, std::string> units{
-        {"Traffic", " (bytes)"}, {"Flash", " (bytes)"}, {"Battery life", " (days)"}};
+    static const std::map<std::string, std::string> units{{"Traffic", " (bytes)"},
+                                                          {"Flash", " (bytes)"},
+                                                          {"Battery life", " (days)"},
+                                                          {"False alarms", " (an hour)"}};
     std::vector<std::vector<std::string>> rows(columns.empty() ? 0 : 1 + columns.front().cells.size());
     for (const Column& column : columns) {
         const bool spread =

@@ -1,4 +1,5 @@
-// Runs side by side: their figures, and a column for each setting in which they differ.
+// Runs side by side: their figures, and a column for each setting in which they differ. A column has one
+// unit.
 #pragma once
 
 #include "experiment/experiment.h"
@@ -18,9 +19,12 @@ struct RunTable {
         bool is_setting = false;
     };
 
-    std::vector<Column> columns; // The first holds the runs' names.
+    std::vector<Column> columns;     // The first holds the runs' names.
+    std::vector<std::string> titles; // These are all the columns that can be chosen, which the names' is not.
 
-    explicit RunTable(const std::vector<Run>& runs);
+    // `chosen` shows or hides columns by their titles. The others show if they hold figures, or settings that
+    // differ.
+    explicit RunTable(const std::vector<Run>& runs, const std::map<std::string, bool>& chosen = {});
 
     std::string csv() const;
     std::string latex() const; // A tabular environment that needs no package.

@@ -96,11 +96,7 @@ private slots:
             QVERIFY(!qEnvironmentVariableIsSet("TACET_REQUIRE_TOOLCHAINS"));
             QSKIP("This needs Xvfb, xdotool and openbox");
         }
-        user_ = std::make_unique<Driver>();
-        Setup quick = setup();
-        quick.gating.steps = 150;
-        window().workspace().edit("", quick);
-        window().workspace().history().clear();
+        user_ = std::make_unique<Driver>(quick_setup());
         QVERIFY(QTest::qWaitForWindowActive(&window(), patience_ms) && user_->settle());
     }
 
@@ -112,10 +108,11 @@ private slots:
             QVERIFY(
                 look([&] { return user_->find<QLabel>("introduction")->text(); }).contains("Drag Lambda"));
             const ui::Plot* plot = find("trade-off");
+            push("Aim at a saving");
             for (const char* slider : {"lambda", "bits", "saving"}) {
-                const auto before = look([&] { return plot->chart().series.front().x.size(); });
+                const auto before = look([&] { return user_->scene().visits.size(); });
                 slide(slider, 0.15);
-                SOON(settled() && plot->chart().series.front().x.size() > before);
+                SOON(settled() && user_->scene().visits.size() > before);
             }
             SOON(setup().gating.saving && setup().gating.bits < 8);
             press("ctrl+z ctrl+z ctrl+z");
@@ -139,16 +136,15 @@ private slots:
             for (const char* page : {"ctrl+1", "ctrl+2"}) {
                 press(page);
                 SOON(window().page().isVisible() && settled());
-                for (int views = look([&] { return tabs()->count(); }); views > 0; --views) {
+                for (int views = look([&] { return static_cast<int>(user_->views().size()); }); views > 0;
+                     --views) {
                     const QString before = look([&] { return view(); });
                     press("ctrl+Next");
                     SOON(view() != before);
                     SOON(std::ranges::all_of(
                         window().page().findChildren<ui::Plot*>(), [&](const ui::Plot* plot) {
-                            return !plot->isVisible() || !plot->chart().empty() || view() == "Regions";
+                            return !plot->isVisible() || !plot->chart().empty() || view() == "Live";
                         }));
-                    QCOMPARE(look([&] { return user_->find<QSlider>("bits_slider")->isVisible(); }),
-                             look([&] { return view() != "Recovery"; }));
                 }
                 press("ctrl+Prior");
                 SOON(tabs()->currentIndex() == tabs()->count() - 1);
@@ -292,8 +288,8 @@ private slots:
             SOON(QGuiApplication::clipboard()->text().contains("--folds 3"));
 
             enter("folds", "");
-            press("alt+f");
-            QVERIFY(choose("Simulated demos") && choose("Four Gaussians A"));
+            reach(find<QComboBox>("data"));
+            QVERIFY(choose("Four Gaussians A"));
             SOON(setup().source.path == "demo:gaussians-a" && settled());
             QVERIFY(look([&] { return user_->plotted("trade-off"); }).find("mine") == std::string::npos);
             push("Restore");

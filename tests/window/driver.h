@@ -10,10 +10,12 @@
 
 #include <QAction>
 #include <QApplication>
+#include <QComboBox>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QSlider>
 #include <QStyle>
+#include <QTabBar>
 #include <QTemporaryDir>
 
 namespace tacet::testing {
@@ -34,9 +36,18 @@ private:
     QTemporaryDir folder_;
 };
 
+// The opening demo, trained briefly.
+inline Setup quick_setup() {
+    Setup setup;
+    setup.gating.steps = 150;
+    return setup;
+}
+
 class Driver {
 public:
-    Driver() {
+    explicit Driver(const Setup& start = {}) {
+        window.workspace().edit("", start);
+        window.workspace().history().clear();
         window.resize(1280, 800);
         window.show();
         window.activateWindow();
@@ -61,6 +72,23 @@ public:
     void trigger(const QString& action) const { window.findChild<QAction*>(action)->trigger(); }
     std::string plotted(const QString& plot) const { return to_csv(find<ui::Plot>(plot)->chart()); }
     QString notice() const { return static_cast<ui::Notice*>(find<QWidget>("notice"))->text(); }
+
+    void choose(const QString& setting, const QString& text) const {
+        auto* list = find<QComboBox>(setting);
+        list->setCurrentText(text);
+        emit list->activated(list->currentIndex());
+    }
+
+    QStringList views() const {
+        const auto* tabs = window.page().findChild<QTabBar*>();
+        QStringList titles;
+        for (int index = 0; index < tabs->count(); ++index) {
+            if (tabs->isTabVisible(index)) {
+                titles << tabs->tabText(index);
+            }
+        }
+        return titles;
+    }
 
     void type(const QString& setting, const QString& text) const {
         auto* box = find<QLineEdit>(setting);

@@ -3,9 +3,12 @@
 #include "driver.h"
 #include "experiment/file.h"
 #include "window/page/network_diagram.h"
+#include "window/panels/lesson_panel.h"
 
 #include <QClipboard>
 #include <QComboBox>
+#include <QDockWidget>
+#include <QLabel>
 #include <QTableWidget>
 #include <QXmlStreamReader>
 
@@ -41,7 +44,7 @@ private slots:
         Driver wandering;
         QVERIFY(wandering.settle());
         const Run first = wandering.scene().run;
-        wandering.drag("saving", 0.7);
+        wandering.drag("lambda", 0.9);
         QTest::qWait(60);
         wandering.type("lambda", "0.2");
         QVERIFY(wandering.settle());
@@ -212,6 +215,106 @@ private slots:
         QVERIFY(user.find<ui::Plot>("silence")->chart().grid);
         user.window.workspace().history().undo();
         QVERIFY(user.setup() == Setup());
+    }
+
+    void a_lesson_highlights_its_plot_and_keeps_its_steps_figures() {
+        Driver user(quick_setup());
+        QVERIFY(user.settle() && !user.views().contains("Regions") && !user.views().contains("Recovery"));
+        Driver::button(user.window, "New here? Start the first lesson")->click();
+        QVERIFY(user.settle() && user.views().contains("Regions") &&
+                user.find<ui::Plot>("decisions")->highlighted());
+        const double first = user.scene().run.gating().accuracy;
+        user.window.findChild<QPushButton*>("next_step")->click();
+        QVERIFY(user.settle() && user.find<ui::Plot>("silence")->highlighted());
+        QVERIFY(user.window.findChild<QLabel*>("changes")->text().contains("Lambda: 0.01"));
+        QVERIFY(user.window.findChild<QLabel*>("step_figures")
+                    ->text()
+                    .contains(QString::number(100 * first, 'f', 1)));
+        QCOMPARE(user.scene().visits.size(), 2U);
+        Q_EMIT user.window.findChild<ui::LessonPanel*>()->findChild<QComboBox*>()->activated(0);
+        QVERIFY(user.settle());
+        QCOMPARE(user.scene().visits.size(), 1U);
+    }
+
+    void a_slider_with_no_effect_says_why_and_settings_stay_with_their_data_set() {
+        Driver user(quick_setup());
+        user.choose("method", "Timer");
+        QVERIFY(user.settle());
+        QVERIFY(!user.find<QSlider>("lambda_slider")->isEnabled() &&
+                user.find<QLabel>("lambda_reason")->isVisible());
+        QVERIFY(user.find<QSlider>("saving_slider")->isVisible());
+        QVERIFY(!user.find<QLabel>("introduction")->text().contains("Lambda"));
+        user.type("bits", "6");
+        user.window.workspace().open_data({"demo:gaussians-a"});
+        QVERIFY(user.settle() && user.find<QSlider>("lambda_slider")->isEnabled());
+        QCOMPARE(user.setup().gating.method, gating::Method::automatic);
+        QCOMPARE(user.setup().gating.bits, 6);
+
+        user.trigger("show_federated");
+        user.choose("sync", "Talk on a timetable");
+        QVERIFY(user.settle() && !user.find<QSlider>("delta_slider")->isEnabled());
+        QVERIFY(!user.find<QLabel>("introduction")->text().contains("drift"));
+    }
+
+    void a_faster_pace_is_played_and_stated() {
+        Driver user(quick_setup());
+        QVERIFY(user.settle());
+        const double before = user.find<QLineEdit>("pace")->placeholderText().toDouble();
+        user.type("pace", "4");
+        QVERIFY(user.settle());
+        const double reached = user.find<QLineEdit>("pace")->text().toDouble();
+        QVERIFY2(before > 10 && reached > 3 && reached < 5,
+                 qPrintable(QString("%1 %2").arg(before).arg(reached)));
+    }
+
+    void a_plot_fills_the_window_and_its_legend_hides_series() {
+        Driver user(quick_setup());
+        QVERIFY(user.settle());
+        auto* plot = user.find<ui::Plot>("energy");
+        plot->findChild<QAction*>("fill")->trigger();
+        QTRY_VERIFY(plot->width() > 0.95 * user.window.width() &&
+                    plot->height() > 0.75 * user.window.height());
+        const QPoint entry = plot->legend_entry(0).center();
+        const std::string name = "\n" + plot->chart().series[0].name + ",";
+        QTest::mouseClick(plot->childAt(entry), Qt::LeftButton, {}, entry);
+        QTest::keyClick(plot, Qt::Key_Escape);
+        user.type("bits", "4");
+        QVERIFY(user.settle() && user.find<ui::Plot>("trade-off")->isVisible());
+        QVERIFY(user.plotted("energy").find(name) == std::string::npos);
+        QCOMPARE(user.find<ui::Plot>("trade-off")->chart().series[0].tags,
+                 (std::vector<std::string>{"", "4 bits"}));
+    }
+
+    void the_ring_of_a_mean_is_at_the_mean_and_counts_are_whole() {
+        Driver user(quick_setup());
+        user.trigger("show_federated");
+        user.type("repeats", "2");
+        QVERIFY(user.settle());
+        const std::vector<Trial>& trials = user.scene().run.trials;
+        const auto& series = user.find<ui::Plot>("trade-off")->chart().series;
+        QCOMPARE(
+            series.back().x,
+            std::vector{(trials[0].figures["bytes"].toDouble() + trials[1].figures["bytes"].toDouble()) / 2});
+        for (int step = 0; step < 5; ++step) {
+            user.trigger("step_replay");
+            for (const ui::Series& bars : user.find<ui::Plot>("activations")->chart().series) {
+                QVERIFY(bars.style != ui::Style::bars ||
+                        std::ranges::all_of(bars.y, [](double count) { return count == std::round(count); }));
+            }
+        }
+    }
+
+    void a_closed_panel_stays_closed_after_a_presentation() {
+        Driver user(quick_setup());
+        QVERIFY(user.settle());
+        user.trigger("pin");
+        auto* panel = user.window.findChild<QDockWidget*>("Pinned runs");
+        for (const bool open : {true, false}) {
+            panel->setVisible(open);
+            user.trigger("present");
+            user.trigger("present");
+            QCOMPARE(panel->isHidden(), !open);
+        }
     }
 
     void every_control_has_a_name_and_the_window_fits_a_projector() {

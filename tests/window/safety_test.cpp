@@ -1,5 +1,6 @@
 // Losing nothing: bad files, data that moves or changes, closing, crashing, and impatient users.
 #include "driver.h"
+#include "experiment/file.h"
 #include "support/random.h"
 
 #include <QMessageBox>
@@ -106,6 +107,59 @@ private slots:
         answer_with(QMessageBox::Cancel);
         user.trigger("save");
         QCOMPARE(read_file(file.toStdString()), "theirs");
+    }
+
+    void saving_asks_before_it_replaces_a_model_by_unrelated_work() {
+        const QTemporaryDir folder;
+        const std::string file = folder.filePath("thesis.tacet").toStdString();
+        Driver user(quick_setup());
+        QVERIFY(user.settle());
+        ui::Workspace& workspace = user.window.workspace();
+        workspace.save(file);
+        const QByteArray saved = read_file(file);
+        Setup lesson = user.setup();
+        lesson.gating.bits = 3;
+        const std::array<std::function<void()>, 2> detours{[&] { workspace.open_data({"demo:gaussians-a"}); },
+                                                           [&] { workspace.take_lesson_step(lesson); }};
+        for (const auto& detour : detours) {
+            detour();
+            QVERIFY(user.settle());
+            answer_with(QMessageBox::Cancel);
+            user.trigger("save");
+            QCOMPARE(read_file(file), saved);
+            workspace.history().undo();
+            QVERIFY(user.settle() && !workspace.strayed_from_file());
+        }
+        user.type("bits", "5");
+        QVERIFY(user.settle());
+        user.trigger("save");
+        QVERIFY(read_file(file) != saved);
+    }
+
+    void a_traced_frontier_is_unsaved_work() {
+        const QTemporaryDir folder;
+        Driver user(quick_setup());
+        user.trigger("show_federated");
+        user.type("points", "2");
+        QVERIFY(user.settle());
+        user.window.workspace().save(folder.filePath("work.tacet").toStdString());
+        user.window.page().show_view("frontier");
+        QVERIFY(user.settle() && user.window.isWindowModified());
+        user.trigger("save");
+        user.window.open(folder.filePath("work.tacet"));
+        QVERIFY(user.settle() && user.scene().run.frontier && !user.window.isWindowModified());
+    }
+
+    void a_model_of_filtered_readings_exports_only_once_it_is_trained_again() {
+        Driver user(quick_setup());
+        user.window.workspace().restore(
+            load_experiment(TACET_SOURCE_DIR "/tests/experiment/version-2.tacet").find_run("filtered"));
+        const auto* exporting = user.window.findChild<QAction*>("export_firmware");
+        QVERIFY(user.settle() && !user.find<ui::Plot>("trade-off")->chart().empty());
+        QVERIFY(user.notice().contains("trained again") && !exporting->isEnabled());
+        QTRY_VERIFY(Driver::button(user.window, "Train again"));
+        Driver::button(user.window, "Train again")->click();
+        QVERIFY(user.settle() && exporting->isEnabled());
     }
 
     void a_full_disk_keeps_the_file_and_the_recovery_copy() {

@@ -31,8 +31,12 @@ void add_spreads(const Run& run, Headlines& shown) {
     if (const auto spread = spread_of(run, "headline_accuracy")) {
         explain(shown.accuracy, fmt::format("{:.1f} ± {:.1f}%", 100 * spread->mean, 100 * spread->deviation));
     }
-    if (const auto spread = spread_of(run, "saving")) {
+    if (const auto spread = spread_of(run, "saving"); spread && shown.traffic.value.ends_with("fewer")) {
         explain(shown.traffic, fmt::format("{:.1f} ± {:.1f}× fewer", spread->mean, spread->deviation));
+    }
+    if (const auto spread = spread_of(run, "life_days")) {
+        explain(shown.life, energy::format_life(spread->mean));
+        shown.life.context = "mean of " + run.trial_settings.describe();
     }
     if (const auto spread = spread_of(run, "bytes")) {
         explain(shown.traffic,
@@ -87,6 +91,7 @@ std::string PageDescription::chart_names() const {
 Headlines headlines_of(RunKind kind, const Run& run, const energy::Estimate& estimate) {
     Headlines shown{.traffic = {page_of(kind).traffic}};
     if (run) {
+        shown.accuracy.title = accuracy_title(run);
         page_of(kind).headlines(run, shown);
         shown.life.value = energy::format_life(estimate.network.life_days);
         shown.life.title = fmt::format("Battery with {} (estimate)", estimate.sensor_brief);

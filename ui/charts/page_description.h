@@ -83,6 +83,7 @@ struct Headlines {
     HeadlineText traffic;
     HeadlineText life{"Battery life (estimate)"};
     HeadlineText flash{"Flash for weights"};
+    std::optional<HeadlineText> events; // With alarms, this leads, and the flash is left out.
 };
 
 struct PageDescription {

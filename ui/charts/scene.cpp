@@ -26,6 +26,26 @@ void set_overlays(Scene& scene, const std::vector<Run>& pinned) {
     }
 }
 
+Figures mean_figures(const Run& run) {
+    Figures figures = figures_of(run);
+    for (auto& [name, value] : figures) {
+        if (const auto spread = spread_of(run, name)) {
+            value = spread->mean;
+        }
+    }
+    return figures;
+}
+
+bool is_one_board(const Run& run) {
+    return run && run.kind() == RunKind::gating && run.input().devices.size() == 1;
+}
+
+std::string accuracy_title(const Run& run) {
+    return !run || run.data().test_samples > 0 ? "Held-out accuracy"
+           : run.kind() == RunKind::gating     ? "Training accuracy"
+                                               : "Online accuracy";
+}
+
 Axis accuracy_axis(const std::string& label) {
     return {.label = label + " (%)", .least_span = 10};
 }
@@ -42,7 +62,8 @@ std::vector<Series> comparisons(const Scene& scene, Series::Style style,
     return all;
 }
 
-void mark_runs(const Scene& scene, Chart& chart, const std::function<void(const Run&, Series&)>& place) {
+void mark_runs(const Scene& scene, Chart& chart, const std::function<void(const Run&, Series&)>& place,
+               const std::string& x_figure) {
     const auto place_with_spread = [&](const Run& run, Series& series) {
         place(run, series);
         if (const auto spread = spread_of(run, "headline_accuracy"); spread && series.y.size() == 1) {
@@ -51,6 +72,9 @@ void mark_runs(const Scene& scene, Chart& chart, const std::function<void(const 
             series.high = {100 * (spread->mean + spread->deviation)};
             series.notes = {"mean ± standard deviation of " + run.trial_settings.describe()};
             series.name += " (± SD)";
+            if (const auto across = spread_of(run, x_figure)) {
+                series.x = {across->mean};
+            }
         }
     };
     std::ranges::move(comparisons({.overlays = scene.overlays, .overlay_numbers = scene.overlay_numbers},

@@ -5,8 +5,13 @@
 
 namespace tacet::ui {
 
-// Accuracy against its cost. The first series has a point for each of the scene's visits, in their order.
+// Accuracy against its cost. The first series hold the scene's visits, with one series for each method.
 Chart trade_off_chart(const Scene& scene);
+
+bool trades_for_life(const Scene& scene);
+
+// The visit behind a pickable point of that chart.
+const Visit& visit_at(const Scene& scene, int series, int point);
 
 // Recall and precision of each class.
 Chart class_chart(const Scene& scene);

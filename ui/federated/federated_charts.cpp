@@ -84,7 +84,7 @@ Chart round_accuracy_chart(const Scene& scene) {
 
 Chart loss_chart(const Scene& scene) {
     return over_rounds(
-        scene, "Cumulative 0/1 loss", {"Wrong so far (%)", false, 0},
+        scene, "Mistakes", {"Wrong so far (%)", false, 0},
         [](const HistoryEntry& entry) { return 100 * entry.loss; },
         [](const FrontierPoint& point) { return 100 * (1 - point.accuracy); });
 }
@@ -118,33 +118,38 @@ Chart round_energy_chart(const Scene& scene) {
                 })};
     fill(played(scene), used.joules, chart.series.emplace_back(Series{"this run"}));
     fill(played(scene), used.always_joules,
-         chart.series.emplace_back(Series{"syncing every round", Style::dashed, {Colour::Family::muted}}));
+         chart.series.emplace_back(Series{"talking every round", Style::dashed, {Colour::Family::muted}}));
     return chart;
 }
 
 Chart synchronisation_chart(const Scene& scene) {
     const federated::FederatedRun& run = scene.run.federated();
+    const bool whole = played(scene).size() == run.history.size();
     std::vector<double> joined;
-    std::vector<double> asked;
+    std::vector<double> first;
     for (std::size_t learner = 0; learner < run.learners.size(); ++learner) {
-        // While replaying, a learner's totals are shared out over the entries in which it synchronised.
-        const auto synced = [learner](const HistoryEntry& entry) { return entry.synced[learner] != 0; };
-        const double share = 1.0 * std::ranges::count_if(played(scene), synced) /
-                             std::max<std::ptrdiff_t>(1, std::ranges::count_if(run.history, synced));
         const federated::Totals& totals = run.learners[learner];
         const std::int64_t requests = totals.messages_received - totals.syncs;
-        joined.push_back(share * totals.syncs);
-        asked.push_back(share * std::clamp<std::int64_t>(totals.messages_sent - requests, 0, totals.syncs));
+        first.push_back(
+            static_cast<double>(std::clamp<std::int64_t>(totals.messages_sent - requests, 0, totals.syncs)));
+        // An entry of a long run's history covers several rounds, so its count is shared out among the
+        // entries.
+        const auto synced = [learner](const HistoryEntry& entry) { return entry.synced[learner] != 0; };
+        joined.push_back(std::round(1.0 * totals.syncs * std::ranges::count_if(played(scene), synced) /
+                                    std::max<std::ptrdiff_t>(1, std::ranges::count_if(run.history, synced))));
     }
+    // The history does not say who spoke first, so only the whole run shows that. On a timetable nobody does.
+    const bool tells_first = whole && run.model.rules.sync == federated::Sync::dynamic;
     Chart chart = device_bars("took part", joined);
-    for (Series& series : chart.series) {
-        series.faint = true;
+    if (tells_first) {
+        chart.series.push_back({"took part", Style::bars, {Colour::Family::muted}});
+        for (Series& series : chart.series) {
+            series.faint = true;
+        }
+        std::ranges::move(device_bars("spoke first", first).series, std::back_inserter(chart.series));
+        chart.series.push_back({"spoke first", Style::bars, {Colour::Family::muted}});
     }
-    std::ranges::move(device_bars("spoke first", asked).series, std::back_inserter(chart.series));
-    chart.series.push_back({"spoke first", Style::bars, {Colour::Family::muted}});
-    chart.series.push_back(
-        {.name = "was asked", .style = Style::bars, .colour = {Colour::Family::muted}, .faint = true});
-    chart.title = "Activations";
+    chart.title = "How often each learner talks";
     chart.x.label = "Learner";
     chart.y = {"Synchronisations", false, 0,
                1.08 * std::max({4, run.syncs, scene.ghost ? scene.ghost.federated().syncs : 0})};
@@ -153,8 +158,10 @@ Chart synchronisation_chart(const Scene& scene) {
         const std::vector<federated::Totals>& before = scene.ghost.federated().learners;
         const auto total = std::accumulate(before.begin(), before.end(), 0.0,
                                            [](double sum, const auto& each) { return sum + each.syncs; });
-        chart.series.push_back(
-            {.name = "previous mean", .style = Style::level, .y = {total / before.size()}, .faint = true});
+        chart.series.push_back({.name = "mean of the run before",
+                                .style = Style::level,
+                                .y = {total / before.size()},
+                                .faint = true});
     }
     return chart;
 }
@@ -163,8 +170,8 @@ Chart divergence_chart(const Scene& scene) {
     const federated::FederatedRun& run = scene.run.federated();
     const int learners = static_cast<int>(run.learners.size());
     const bool dynamic = run.model.rules.sync == federated::Sync::dynamic;
-    Chart chart{learners > most_lines ? fmt::format("Divergence of the first {} learners", most_lines)
-                                      : "Divergence of each learner",
+    Chart chart{learners > most_lines ? fmt::format("Drift of the first {} learners", most_lines)
+                                      : "Drift of each learner",
                 round_axis(scene),
                 {"Squared distance", false, 0}};
     for (int learner = 0; learner < std::min(learners, most_lines); ++learner) {
@@ -243,7 +250,7 @@ Chart bytes_frontier_chart(const Scene& scene) {
             series.add(static_cast<double>(run.federated().bytes), 100 * run.federated().headline_accuracy());
         }
     };
-    mark_runs(scene, chart, place);
+    mark_runs(scene, chart, place, "bytes");
     return chart;
 }
 

@@ -10,9 +10,39 @@ namespace {
 
 std::map<std::string, SliderState> federated_slider_states(const Run& run, const Setup& setup) {
     const federated::FederatedRun& result = run.federated();
-    return {{"delta",
-             {Range{result.lowest_threshold, result.highest_threshold},
-              setup.federated.delta ? std::nullopt : std::optional(result.threshold())}}};
+    const federated::Sync sync = setup.federated.sync;
+    std::map<std::string, SliderState> states;
+    SliderState& threshold = states["delta"];
+    threshold.travel = {result.lowest_threshold, result.highest_threshold};
+    if (sync != federated::Sync::dynamic) {
+        threshold.no_effect = "Only learners that talk on drift have a threshold.";
+    } else if (!setup.federated.delta) {
+        threshold.found = result.threshold();
+    }
+    states["period"].hidden = sync != federated::Sync::periodic;
+    states["bits"].no_effect =
+        setup.federated.floating ? "Floating point, which is ticked under Advanced, has no width." : "";
+    return states;
+}
+
+std::string federated_introduction(const Run& run) {
+    const federated::FederatedSettings& settings = run.federated().settings;
+    const auto learners = run.federated().learners.size();
+    if (learners == 1) {
+        return "One learner sees all the data, and has nobody to talk to.";
+    }
+    if (settings.sync == federated::Sync::none) {
+        return fmt::format("{} learners never talk, so each has to learn alone.", learners);
+    }
+    if (settings.sync == federated::Sync::periodic) {
+        return fmt::format(
+            "{} learners share one model, and talk every {}. Drag Period to trade accuracy for bytes.",
+            learners, settings.period == 1 ? "round" : counted(settings.period, "round"));
+    }
+    return fmt::format(
+        "{} learners share one model, and talk only when they drift apart. Drag Threshold to trade "
+        "accuracy for bytes.",
+        learners);
 }
 
 void federated_headlines(const Run& run, Headlines& shown) {
@@ -30,7 +60,7 @@ void federated_headlines(const Run& run, Headlines& shown) {
                     result.data.held_out());
     shown.traffic.value = format_bytes(static_cast<double>(result.bytes));
     shown.traffic.context =
-        fmt::format("{} in {}", counted(result.syncs, "sync"), counted(result.rounds, "round"));
+        fmt::format("{} in {}", counted(result.syncs, "synchronisation"), counted(result.rounds, "round"));
     shown.traffic.help = "The lengths of all encoded messages, in both directions.";
     if (result.model.floating) {
         shown.flash.context = "floating point: no export";
@@ -64,18 +94,9 @@ const PageDescription& federated_page() {
         .cost = "bytes",
         .cost_label = "Traffic (bytes)",
         .has_rounds = true,
-        .sliders = {{"delta",
-                     true,
-                     {1, 10'000},
-                     "synchronise often",
-                     "rarely",
-                     [](Setup& setup) { setup.federated.sync = federated::Sync::dynamic; }},
-                    {"bits",
-                     false,
-                     {1, 16},
-                     "small",
-                     "exact",
-                     [](Setup& setup) { setup.federated.floating = false; }}},
+        .sliders = {{"delta", true, {1, 10'000}, "talk often", "rarely"},
+                    {"period", true, {1, 100}, "talk often", "rarely"},
+                    {"bits", false, {1, 16}, "small", "exact"}},
         .views = {{"overview", "Overview", {{"trade-off", "activations"}, {"energy", "network"}}},
                   {"rounds", "Rounds", {{"accuracy", "bytes"}, {"loss", "divergence"}}},
                   {"frontier", "Frontier", {{"frontier"}}},
@@ -94,12 +115,7 @@ const PageDescription& federated_page() {
                    {"divergence", divergence_chart},
                    {"frontier", bytes_frontier_chart, Study::frontier},
                    {"tree", tree_chart}},
-        .introduction =
-            [](const Run& run) {
-                return fmt::format("{} share one model, and talk only when they drift apart. Drag Threshold "
-                                   "to trade accuracy for bytes.",
-                                   counted(std::ssize(run.federated().learners), "learner"));
-            },
+        .introduction = federated_introduction,
         .slider_states = federated_slider_states,
         .headlines = federated_headlines,
         .remark = [](const Scene&, const std::string&) { return std::string(); },

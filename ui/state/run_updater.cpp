@@ -1,5 +1,8 @@
 #include "state/run_updater.h"
 
+#include "charts/method_choice.h"
+#include "charts/page_description.h"
+#include "experiment/file.h"
 #include "experiment/trials.h"
 
 namespace tacet::ui {
@@ -75,7 +78,7 @@ Run RunUpdater::run_at_hand() {
     const auto data = workspace_.data();
     for (const Run& run : experiment.pinned) {
         if (run.kind() == kind_ && gives_model_of(experiment.setup, run) &&
-            (!data || run.data().sha256 == data->sha256())) {
+            (!data || (run.data().sha256 == data->sha256() && retraining_reason(run).empty()))) {
             return run.unpinned();
         }
     }
@@ -83,9 +86,10 @@ Run RunUpdater::run_at_hand() {
 }
 
 void RunUpdater::train(const std::shared_ptr<const LoadedData>& data) {
-    // The cache holds only runs that were trained here, and none from a file.
+    // The cache holds only runs that were trained here, and none from a file, which another release may have
+    // made.
     const Run trained =
-        kind_ == RunKind::gating && last_finished_ && last_finished_.source == workspace_.setup().source
+        last_finished_ && last_finished_.source == workspace_.setup().source
             ? cache_.find(kind_, last_finished_.applied_to(workspace_.setup()), data->sha256())
             : Run();
     training_.start([this, data, setup = workspace_.setup(), last = last_finished_, trained](Job& job) {
@@ -96,9 +100,13 @@ void RunUpdater::train(const std::shared_ptr<const LoadedData>& data) {
         const auto dataset = data->dataset(setup.seed(kind_), job.progress);
         check_trials(setup.trials, *dataset, setup.seed(kind_));
         const double share = 1.0 / setup.trials.count();
-        // The last network with its thresholds moved is nearer to the result than one that is half
-        // trained.
-        auto moved = last && kind_ == RunKind::gating && last.source == setup.source
+        const auto retune = page_of(kind_).retune;
+        const auto retuned = retune != nullptr && trained && trained.energy == setup.energy
+                                 ? retune(trained, setup, *dataset, job.progress)
+                                 : std::nullopt;
+        // The last network with its thresholds moved is nearer to the result than one that is half trained.
+        auto moved = !retuned && last && kind_ == RunKind::gating && last.source == setup.source &&
+                             last.data().sha256 == data->sha256()
                          ? gating::preview_from(last.gating(), *dataset, setup.gating, 0, job.progress)
                          : std::nullopt;
         if (moved) {
@@ -112,12 +120,7 @@ void RunUpdater::train(const std::shared_ptr<const LoadedData>& data) {
             preview(partial);
         };
         const Progress progress = job.progress.part(0, share);
-        const auto as_run = [&](const gating::GatingRun& result) {
-            return Run{setup.source, setup.energy, make_result(result)};
-        };
-        Run run = trained ? as_run(gating::train_after(
-                                &trained.gating(), *dataset, setup.gating, 0, progress,
-                                [&](const gating::GatingRun& partial) { follow(as_run(partial)); }))
+        Run run = retuned ? Run{setup.source, setup.energy, retuned}
                           : run_method(kind_, setup, *dataset, 0, progress, follow);
         if (setup.trials.count() > 1) {
             preview(run);
@@ -154,14 +157,24 @@ void RunUpdater::show(Run run, bool finished) {
 
 void RunUpdater::note_visit(const Run& run) {
     constexpr std::size_t most_visits = 200;
-    const auto same = [&run](const Visit& visit) { return gives_model_of(visit.setup, run); };
-    if (std::ranges::any_of(scene_.visits, same)) {
+    Setup setup = run.applied_to({});
+    const bool floating = kind_ == RunKind::federated && setup.federated.floating;
+    const Visit visit{setup, mean_figures(run), method_title(run),
+                      floating ? 0 : find_setting(setup.method_fields(kind_), "bits").get().toInt()};
+    const auto same = [&run](const Visit& earlier) { return gives_model_of(earlier.setup, run); };
+    if (const auto found = std::ranges::find_if(scene_.visits, same); found != scene_.visits.end()) {
+        *found = visit; // Its battery life follows the hardware.
         return;
     }
     if (scene_.visits.size() == most_visits) {
         scene_.visits.erase(scene_.visits.begin());
     }
-    scene_.visits.push_back({run.applied_to({}), figures_of(run)});
+    scene_.visits.push_back(visit);
+}
+
+void RunUpdater::forget_visits() {
+    scene_.visits.clear();
+    scene_.ghost = last_finished_ = {};
 }
 
 // A whole frontier stays with the run, and so is saved and pinned with it.
@@ -175,7 +188,8 @@ void RunUpdater::keep_frontier() {
 
 bool RunUpdater::outdated() const {
     const auto data = workspace_.data();
-    return settled_ && data && scene_.run && scene_.run.data().sha256 != data->sha256();
+    return settled_ && data && scene_.run &&
+           (scene_.run.data().sha256 != data->sha256() || !retraining_reason(scene_.run).empty());
 }
 
 void RunUpdater::want(Study study) {

@@ -20,8 +20,10 @@ public:
 
     // True if the scene's run is the finished result of the current set-up.
     bool settled() const { return settled_; }
-    bool outdated() const; // and the data has changed since
+    bool outdated() const; // and the data, or the way that it is read, has changed since
     const QString& failure() const { return failure_; }
+
+    void forget_visits();
 
     // The study that the view on show needs. It runs once the run has settled.
     void want(Study study);

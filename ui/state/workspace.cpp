@@ -8,16 +8,34 @@
 
 namespace tacet::ui {
 
+namespace {
+
+// A method, a price or a device's sensor that suited one data set would quietly spoil the next.
+Setup for_other_data(const Setup& before, const DataSource& source) {
+    Setup setup{source};
+    setup.energy = before.energy;
+    setup.energy.sampling_hz.reset();
+    setup.energy.sensors.clear();
+    setup.gating.bits = before.gating.bits;
+    setup.gating.seed = before.gating.seed;
+    setup.federated.bits = before.federated.bits;
+    setup.federated.seed = before.federated.seed;
+    return setup;
+}
+
+} // namespace
+
 class Workspace::Edit : public QUndoCommand {
 public:
     Edit(Workspace& workspace, const QString& what, Setup setup, std::vector<Run> pinned,
-         int drag_number = -1)
+         int drag_number = -1, std::optional<int> subject = {})
         : QUndoCommand(what), workspace_(workspace),
-          before_{workspace.setup(), workspace.experiment().pinned},
-          after_{std::move(setup), std::move(pinned)}, drag_number_(drag_number) {}
+          before_{workspace.setup(), workspace.experiment().pinned, workspace.subject_},
+          after_{std::move(setup), std::move(pinned), subject.value_or(workspace.subject_)},
+          drag_number_(drag_number) {}
 
-    void undo() override { workspace_.apply(before_.setup, before_.pinned); }
-    void redo() override { workspace_.apply(after_.setup, after_.pinned); }
+    void undo() override { workspace_.apply(before_.setup, before_.pinned, before_.subject); }
+    void redo() override { workspace_.apply(after_.setup, after_.pinned, after_.subject); }
     int id() const override { return drag_number_; }
 
     bool mergeWith(const QUndoCommand* next) override {
@@ -32,6 +50,7 @@ private:
     struct State {
         Setup setup;
         std::vector<Run> pinned;
+        int subject;
     };
 
     Workspace& workspace_;
@@ -63,6 +82,16 @@ void Workspace::edit(const QString& what, const std::vector<Run>& pinned) {
     }
 }
 
+void Workspace::change_subject(const QString& what, const Setup& setup) {
+    if (setup != this->setup()) {
+        history_.push(new Edit(*this, what, setup, experiment_.pinned, -1, ++subjects_));
+    }
+}
+
+void Workspace::take_lesson_step(const Setup& setup) {
+    change_subject("a lesson's step", setup);
+}
+
 void Workspace::drag(const QString& what, const Setup& setup) {
     if (setup != this->setup()) {
         history_.push(new Edit(*this, what, setup, experiment_.pinned, drag_number_));
@@ -77,11 +106,14 @@ void Workspace::restore(const Run& run, const QString& what) {
     const Run restored = run.unpinned();
     experiment_.page = restored.kind();
     experiment_.latest(restored.kind()) = restored;
-    edit(what, restored.applied_to(setup()));
+    const Setup next = restored.applied_to(setup());
+    next.source.path == setup().source.path ? edit(what, next) : change_subject(what, next);
+    latest_subjects_.at(static_cast<int>(restored.kind())) = subject_;
     emit changed();
 }
 
-void Workspace::apply(const Setup& setup, const std::vector<Run>& pinned) {
+void Workspace::apply(const Setup& setup, const std::vector<Run>& pinned, int subject) {
+    subject_ = subject;
     experiment_.setup = setup;
     experiment_.pinned = pinned;
     follow_source();
@@ -97,8 +129,14 @@ void Workspace::set_page(RunKind page) {
 
 void Workspace::record(const Run& finished) {
     Run& latest = experiment_.latest(finished.kind());
+    latest_subjects_.at(static_cast<int>(finished.kind())) = subject_;
     if (latest == finished) {
         return;
+    }
+    // A frontier is no edit, but it took long to trace.
+    if (finished.frontier && finished.frontier != latest.frontier &&
+        finished.frontier != saved_run(finished.kind()).frontier) {
+        history_.resetClean();
     }
     // A file saved while this run was training still holds the model before it.
     if (saved_while_training_ && finished.kind() == experiment_.page) {
@@ -116,13 +154,24 @@ void Workspace::replace(Experiment experiment, const std::string& path) {
     history_.clear();
     emit replaced();
     drop_data(); // reading it again notices data that changed
-    apply(setup(), experiment_.pinned);
+    apply(setup(), experiment_.pinned, subject_);
 }
 
 void Workspace::note_saved(const std::string& path) {
     path_ = path;
     written_ = QFileInfo(qt(path)).lastModified();
     saved_runs_ = experiment_.latest_runs;
+    saved_subject_ = subject_;
+    latest_subjects_.fill(subject_);
+}
+
+bool Workspace::strayed_from_file() const {
+    const auto replaced_by_other = [this](RunKind kind) {
+        return saved_run(kind) && saved_run(kind).result != experiment_.latest(kind).result &&
+               latest_subjects_.at(static_cast<int>(kind)) != saved_subject_;
+    };
+    return !path_.empty() &&
+           (subject_ != saved_subject_ || std::ranges::any_of(run_kinds, replaced_by_other));
 }
 
 bool Workspace::changed_on_disk() const {
@@ -193,8 +242,9 @@ void Workspace::open_data(const DataSource& source) {
     read_data(source, opener_, [this, source] {
         Setup next = setup();
         next.source = source;
-        edit("opening data", next);
-        forget_runs_of_changed_data();
+        source.path == setup().source.path ? edit("opening data", next)
+                                           : change_subject("opening data", for_other_data(setup(), source));
+        forget_outdated_runs();
     });
 }
 
@@ -226,10 +276,11 @@ void Workspace::stop_reading() {
     }
 }
 
-void Workspace::forget_runs_of_changed_data() {
+void Workspace::forget_outdated_runs() {
     for (Run* run :
          {&experiment_.latest_runs[0], &experiment_.latest_runs[1], &saved_runs_[0], &saved_runs_[1]}) {
-        if (*run && data() && run->source == setup().source && run->data().sha256 != data()->sha256()) {
+        if (*run && data() && run->source == setup().source &&
+            (run->data().sha256 != data()->sha256() || !retraining_reason(*run).empty())) {
             *run = {};
             history_.resetClean();
         }

@@ -24,6 +24,7 @@ public:
     // Edits can be undone. `what` completes "Undo ...".
     void edit(const QString& what, const Setup& setup);
     void edit(const QString& what, const std::vector<Run>& pinned);
+    void take_lesson_step(const Setup& setup);
     void drag(const QString& what, const Setup& setup); // joins the drags before it into one step,
     void end_drag();                                    // until this
     void restore(const Run& run, const QString& what = "restoring a run");
@@ -33,19 +34,22 @@ public:
     void record(const Run& finished);
 
     // These read in the background, and change nothing unless they succeed; else they emit refused().
-    void open_data(const DataSource& source);
+    void open_data(const DataSource& source); // Other data keeps only the hardware, the bits and the seed.
     void open_experiment(const std::string& path);
     void recover(const std::string& copy, const std::string& origin); // as unsaved work of the file `origin`
 
     void start_anew();
     bool opening() const { return opener_.busy(); }
     void stop_reading();
-    void forget_runs_of_changed_data();          // the latest ones, so that they are trained again
+    void forget_outdated_runs();                 // the latest ones, so that they are trained again
     void relocate_data(const std::string& path); // the same data, somewhere else
     void save(const std::string& path);          // throws JobError
 
     const std::string& path() const { return path_; }
     bool changed_on_disk() const; // since it was opened or saved here
+
+    // Whether saving to path() would put a lesson, or work on other data, in place of what the file holds.
+    bool strayed_from_file() const;
 
     // The latest run as it was opened or saved. With its data changed or gone, it cannot be trained again.
     const Run& saved_run(RunKind kind) const { return saved_runs_.at(static_cast<int>(kind)); }
@@ -67,7 +71,8 @@ signals:
 private:
     class Edit;
 
-    void apply(const Setup& setup, const std::vector<Run>& pinned);
+    void apply(const Setup& setup, const std::vector<Run>& pinned, int subject);
+    void change_subject(const QString& what, const Setup& setup);
     void replace(Experiment experiment, const std::string& path);
     void read_data(const DataSource& source, JobRunner& runner, const std::function<void()>& then);
     void read_experiment(const std::string& path, const std::string& origin);
@@ -81,6 +86,13 @@ private:
     std::array<Run, 2> saved_runs_;
     QUndoStack history_;
     int drag_number_ = 0;
+
+    // Other data and each step of a lesson begin a new subject, and Undo goes back to the one before.
+    int subjects_ = 0;
+    int subject_ = 0;
+    int saved_subject_ = 0;
+    std::array<int, 2> latest_subjects_{}; // The latest runs belong to these.
+
     bool saved_while_training_ = false;
     std::shared_ptr<const LoadedData> data_;
     std::optional<DataSource> followed_; // what loader_ is reading, or has failed on

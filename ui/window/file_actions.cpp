@@ -1,8 +1,11 @@
 #include "window/file_actions.h"
 
 #include "common/theme.h"
+#include "experiment/file.h"
 #include "import/catalogue_dialog.h"
 #include "import/import_dialog.h"
+#include "live/label_dialog.h"
+#include "live/record_dialog.h"
 
 #include <QFileDialog>
 #include <QMenu>
@@ -101,12 +104,34 @@ void FileActions::locate_data() {
     }
 }
 
+void FileActions::record() {
+    RecordDialog dialog(window_);
+    if (dialog.exec() == QDialog::Accepted) {
+        remember(qt(dialog.source().path));
+        workspace_.open_data(dialog.source());
+    }
+}
+
+void FileActions::label(const DataSource& source) {
+    const Run& latest = workspace_.experiment().latest(workspace_.experiment().page);
+    LabelDialog dialog(source, latest.source == source && retraining_reason(latest).empty() ? latest : Run(),
+                       window_);
+    if (dialog.exec() == QDialog::Accepted) {
+        remember(qt(dialog.source().path));
+        workspace_.open_data(dialog.source());
+    }
+}
+
 bool FileActions::save() {
-    if (workspace_.changed_on_disk()) {
-        QMessageBox box(
-            QMessageBox::Warning, "The file has changed",
-            "Another program has changed this experiment's file. Overwriting it loses those changes.",
-            QMessageBox::Cancel, window_);
+    if (const bool changed = workspace_.changed_on_disk(); changed || workspace_.strayed_from_file()) {
+        const QString name = QFileInfo(qt(workspace_.path())).fileName();
+        QMessageBox box(QMessageBox::Warning, changed ? "The file has changed" : "The file holds other work",
+                        changed
+                            ? "Another program has changed " + name + ". Overwriting it loses those changes."
+                            : "You have opened other data or a lesson since " + name +
+                                  " was saved. Overwriting it loses its model, unless that is pinned.",
+                        QMessageBox::Cancel, window_);
+        box.setTextFormat(Qt::PlainText);
         QPushButton* elsewhere = box.addButton("Save &as…", QMessageBox::AcceptRole);
         const QPushButton* overwrite = box.addButton("&Overwrite", QMessageBox::DestructiveRole);
         box.setDefaultButton(elsewhere);
@@ -122,7 +147,7 @@ bool FileActions::save_as() {
     QFileDialog dialog(window_, "Save the experiment", last_folder(), "Experiments (*.tacet)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix("tacet");
-    dialog.selectFile(qt(workspace_.path()));
+    dialog.selectFile(workspace_.strayed_from_file() ? QString() : qt(workspace_.path()));
     return dialog.exec() == QDialog::Accepted && save_to(dialog.selectedFiles().first());
 }
 
@@ -145,6 +170,12 @@ bool FileActions::may_discard() {
                                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel,
                                              QMessageBox::Save);
     return answer == QMessageBox::Discard || (answer == QMessageBox::Save && save());
+}
+
+void FileActions::list_demos(QMenu& menu) {
+    for (const Demo& demo : demos()) {
+        menu.addAction(qt(demo.title), this, [this, demo] { workspace_.open_data({demo.path}); });
+    }
 }
 
 void FileActions::list_recent(QMenu& menu) {

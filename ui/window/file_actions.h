@@ -19,6 +19,8 @@ public:
     void open(const QString& path); // an experiment, a demo, or data to import
     void import(const DataSource& source);
     void locate_data();
+    void record();
+    void label(const DataSource& source);
 
     // These return false if the work is still unsaved, and the user wants to keep it.
     bool save();
@@ -26,6 +28,7 @@ public:
     bool may_discard();
 
     void list_recent(QMenu& menu);
+    void list_demos(QMenu& menu);
 
 private:
     bool save_to(const QString& path);

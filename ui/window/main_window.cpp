@@ -1,6 +1,7 @@
 #include "window/main_window.h"
 
 #include "charts/report.h"
+#include "experiment/file.h"
 #include "export/export_dialog.h"
 #include "fleet/live_run.h"
 #include "fleet/watch.h"
@@ -19,6 +20,7 @@
 #include <QFileDialog>
 #include <QFileInfo>
 #include <QLineEdit>
+#include <QMenu>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
@@ -31,9 +33,9 @@
 namespace tacet::ui {
 
 MainWindow::MainWindow()
-    : recovery_(workspace_), files_(new FileActions(workspace_, this)), page_tabs_(new QTabBar),
-      stack_(new QStackedWidget), notice_(new Notice), runs_(new RunsPanel(workspace_)),
-      lessons_(new LessonPanel) {
+    : recovery_(workspace_), files_(new FileActions(workspace_, this)), data_menu_(new QMenu(this)),
+      page_tabs_(new QTabBar), stack_(new QStackedWidget), notice_(new Notice),
+      runs_(new RunsPanel(workspace_)), lessons_(new LessonPanel) {
     setWindowIcon(QIcon(":/icons/tacet.svg"));
     setAcceptDrops(true);
     build_pages();
@@ -46,6 +48,8 @@ MainWindow::MainWindow()
         status_->follow(*runner);
     }
     for (Page* each : pages_) {
+        each->add_export_button(action("export_firmware"), "Firmware…");
+        each->add_export_button(action("write_report"), "Report…");
         status_->follow(each->controls().search());
         for (JobRunner* runner : each->updater().runners()) {
             status_->follow(*runner);
@@ -91,7 +95,7 @@ void MainWindow::build_pages() {
     setCentralWidget(centre);
     notice_->setObjectName("recovery");
     for (const RunKind kind : run_kinds) {
-        stack_->addWidget(pages_.at(static_cast<int>(kind)) = new Page(kind, workspace_));
+        stack_->addWidget(pages_.at(static_cast<int>(kind)) = new Page(kind, workspace_, *data_menu_));
         page_tabs_->setTabToolTip(page_tabs_->addTab(page_of(kind).title), page_of(kind).purpose);
     }
     page_tabs_->setAccessibleName("Pages");
@@ -114,10 +118,18 @@ void MainWindow::build_docks() {
     lessons_dock_ = dock("Lessons", lessons_, Qt::RightDockWidgetArea);
     lessons_dock_->setFeatures(QDockWidget::DockWidgetMovable); // its action closes it, wherever it is
     setCorner(Qt::BottomRightCorner, Qt::RightDockWidgetArea);
+    connect(lessons_, &LessonPanel::lesson_started, this, [this] {
+        for (Page* each : pages_) {
+            each->updater().forget_visits();
+            each->end_lesson();
+        }
+    });
     connect(lessons_, &LessonPanel::step_chosen, this, [this](const Lesson& lesson, int step) {
-        workspace_.edit("a lesson's step", lesson.setup(step));
+        workspace_.take_lesson_step(lesson.setup(step));
         workspace_.set_page(kind_named(lesson.page));
         page().show_view(lesson.view_of(step));
+        page().highlight_plot(lesson.steps.at(step).plot.value_or(""));
+        refresh();
     });
 }
 
@@ -140,8 +152,13 @@ void MainWindow::refresh() {
     stack_->setCurrentWidget(&page());
     page_tabs_->setCurrentIndex(stack_->currentIndex());
     place_lessons();
-    for (const char* needs_result : {"pin", "copy_command", "export_firmware", "write_report"}) {
+    for (const char* needs_result : {"pin", "copy_command", "write_report"}) {
         action(needs_result)->setEnabled(page().updater().settled());
+    }
+    const Run& run = page().updater().scene().run;
+    action("export_firmware")->setEnabled(page().updater().settled() && retraining_reason(run).empty());
+    if (page().updater().settled()) {
+        lessons_->note_run(run);
     }
     action("watch_fleet")
         ->setEnabled(page().updater().settled() && workspace_.experiment().page == RunKind::federated);
@@ -166,6 +183,8 @@ void MainWindow::place_lessons() {
         lessons_dock_->setWidget(lessons_);
     }
     lessons_dock_->setVisible(wanted && !hosted);
+    first_lesson_->setVisible(!wanted && workspace_.path().empty() &&
+                              workspace_.setup().source == Setup().source && !action("present")->isChecked());
 }
 
 void MainWindow::offer_recovery() {
@@ -198,7 +217,7 @@ void MainWindow::export_firmware() {
 }
 
 void MainWindow::write_report() {
-    Scene scene = page().updater().scene();
+    Scene scene = page().scene();
     scene.ghost = {};
     QFileDialog dialog(this, "Write a report", {}, "Web page (*.html)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
@@ -283,7 +302,9 @@ void MainWindow::stop_jobs() {
 }
 
 void MainWindow::present(bool on) {
-    runs_dock_->setVisible(has_pins_ && !on); // the plots need the room; the View menu brings it back
+    // The plots need the room. The View menu brings the table back.
+    runs_were_shown_ = on ? !runs_dock_->isHidden() : runs_were_shown_ || !runs_dock_->isHidden();
+    runs_dock_->setVisible(!on && runs_were_shown_);
     set_large_type(on);
     for (QShortcut* key : findChildren<QShortcut*>("presenting")) {
         key->setEnabled(on);

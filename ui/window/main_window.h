@@ -52,6 +52,7 @@ private:
     void build_run_menu(QMenu& menu);
     void build_view_menu(QMenu& menu);
     void build_help_menu(QMenu& menu);
+    void build_data_menu();
     void build_tool_bar();
     QAction* add_action(QMenu& menu, const QString& name, const QString& text, const QKeySequence& key,
                         const std::function<void()>& act);
@@ -69,6 +70,7 @@ private:
     Workspace workspace_;
     RecoveryFiles recovery_;
     FileActions* files_;
+    QMenu* data_menu_;
     std::array<Page*, 2> pages_{};
     QTabBar* page_tabs_;
     QStackedWidget* stack_;
@@ -78,7 +80,9 @@ private:
     QDockWidget* runs_dock_ = nullptr;
     QDockWidget* lessons_dock_ = nullptr;
     JobStatus* status_ = nullptr;
+    QAction* first_lesson_ = nullptr; // It stands for the offer's button in the tool bar.
     bool has_pins_ = false;
+    bool runs_were_shown_ = false; // This is how things stood before the presentation.
 };
 
 } // namespace tacet::ui

@@ -14,6 +14,7 @@
 #include <QGuiApplication>
 #include <QMenuBar>
 #include <QMessageBox>
+#include <QPushButton>
 #include <QSettings>
 #include <QShortcut>
 #include <QStatusBar>
@@ -47,6 +48,7 @@ void MainWindow::build_menus() {
     build_run_menu(*menuBar()->addMenu("&Run"));
     build_view_menu(*menuBar()->addMenu("&View"));
     build_help_menu(*menuBar()->addMenu("&Help"));
+    build_data_menu();
     build_tool_bar();
 }
 
@@ -58,12 +60,12 @@ void MainWindow::build_file_menu(QMenu& menu) {
     QMenu* recent = menu.addMenu("Open &recent");
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { files_->list_recent(*recent); });
-    QMenu* simulated = menu.addMenu("Simulated &demos");
-    for (const Demo& demo : demos()) {
-        simulated->addAction(qt(demo.title), this, [this, demo] { workspace_.open_data({demo.path}); });
-    }
+    files_->list_demos(*menu.addMenu("Simulated &demos"));
     add_action(menu, "catalogue", "&Public data sets…", {}, [this] { files_->choose_public_data(); });
+    add_action(menu, "record", "Re&cord from a board…", {}, [this] { files_->record(); });
     menu.addSeparator();
+    add_action(menu, "label", "La&bel a recording…", {},
+               [this] { files_->label(workspace_.setup().source); });
     add_action(menu, "edit_import", "&Import settings…", QKeySequence("Ctrl+I"),
                [this] { files_->import(workspace_.setup().source); });
     add_action(menu, "reload", "Re&load data", QKeySequence::Refresh,
@@ -71,8 +73,11 @@ void MainWindow::build_file_menu(QMenu& menu) {
     menu.addSeparator();
     add_action(menu, "save", "&Save", QKeySequence::Save, [this] { files_->save(); });
     add_action(menu, "save_as", "Save &as…", QKeySequence("Ctrl+Shift+S"), [this] { files_->save_as(); });
-    add_action(menu, "save_plot", "Save plo&t…", QKeySequence("Ctrl+Shift+P"),
-               [this] { page().current_plot()->save_as(); });
+    add_action(menu, "save_plot", "Save plo&t…", QKeySequence("Ctrl+Shift+P"), [this] {
+        if (Plot* plot = page().current_plot(); plot != nullptr && !plot->chart().empty()) {
+            plot->save_as();
+        }
+    });
     add_action(menu, "write_report", "&Write a report…", QKeySequence("Ctrl+R"), [this] { write_report(); });
     add_action(menu, "export_firmware", "&Export firmware…", QKeySequence("Ctrl+E"),
                [this] { export_firmware(); });
@@ -98,6 +103,7 @@ void MainWindow::build_run_menu(QMenu& menu) {
     add_action(menu, "step_replay", "S&tep the replay", QKeySequence("Ctrl+J"),
                [this] { page().playback().step(); });
     menu.addSeparator();
+    add_action(menu, "watch_board", "Watch a &board", {}, [this] { page().show_view("live"); });
     add_action(menu, "watch_fleet", "&Watch a fleet…", {}, [this] { watch_fleet(); });
     add_action(menu, "pin_fleet", "Pin a &fleet's model…", {}, [this] { pin_fleet(); });
 }
@@ -115,7 +121,12 @@ void MainWindow::build_view_menu(QMenu& menu) {
     menu.addAction(runs_dock_->toggleViewAction());
     QAction* teaching = add_action(menu, "show_lessons", "&Lessons", QKeySequence("Ctrl+L"), [] {});
     teaching->setCheckable(true);
-    connect(teaching, &QAction::toggled, this, &MainWindow::place_lessons);
+    connect(teaching, &QAction::toggled, this, [this](bool shown) {
+        if (!shown) {
+            std::ranges::for_each(pages_, &Page::end_lesson);
+        }
+        place_lessons();
+    });
     menu.addSeparator();
 
     QMenu* themes = menu.addMenu("&Theme");
@@ -178,6 +189,16 @@ void MainWindow::build_help_menu(QMenu& menu) {
     })->setMenuRole(QAction::AboutRole);
 }
 
+void MainWindow::build_data_menu() {
+    data_menu_->addActions({action("open"), action("open_folder"),
+                            menuBar()->findChild<QMenu*>("recent")->menuAction(), action("catalogue"),
+                            action("record")});
+    data_menu_->addSeparator();
+    files_->list_demos(*data_menu_);
+    data_menu_->addSeparator();
+    data_menu_->addActions({action("edit_import"), action("label")});
+}
+
 void MainWindow::build_tool_bar() {
     QToolBar* bar = addToolBar("Tools");
     bar->setObjectName("tools");
@@ -190,9 +211,14 @@ void MainWindow::build_tool_bar() {
     auto* space = new QWidget;
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);
-    bar->addActions({action("open"), action("open_folder")});
-    bar->addSeparator();
-    bar->addActions({action("pin"), action("copy_command"), action("export_firmware")});
+    auto* offer = new QPushButton("New here? Start the first lesson");
+    offer->setObjectName("first_lesson");
+    connect(offer, &QPushButton::clicked, this, [this] {
+        action("show_lessons")->setChecked(true);
+        lessons_->start_first();
+    });
+    first_lesson_ = bar->addWidget(offer);
+    bar->addActions({action("pin"), action("copy_command")});
     bar->addSeparator();
     bar->addAction(action("show_lessons"));
 }

@@ -1,14 +1,17 @@
 #include "window/page/controls.h"
 
+#include "charts/method_choice.h"
 #include "common/settings_form.h"
 #include "experiment/design/sampling_rate.h"
 #include "support/text.h"
+#include "window/page/data_step.h"
 #include "window/panels/design_dialog.h"
 
+#include <QAbstractItemView>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QEvent>
-#include <QFileInfo>
+#include <QJsonArray>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -20,35 +23,44 @@ namespace {
 
 using Scale = SettingSlider::Scale;
 
-// Only the attribute that is set overrides the inherited font, so presentation type still reaches these.
-QFont bold_font() {
-    QFont bold;
-    bold.setBold(true);
-    return bold;
-}
-
-QLabel* muted_label() {
-    QLabel* label = plain_label({}, true);
-    label->setForegroundRole(QPalette::PlaceholderText);
-    label->setMinimumWidth(1); // a long name must not widen the panel
-    return label;
-}
+const std::string event_setting = "event";
 
 } // namespace
 
-Controls::Controls(RunKind kind, Workspace& workspace, RunUpdater& updater)
-    : kind_(kind), workspace_(workspace), updater_(updater), draft_(workspace.setup()) {
+QLabel* step_heading(int number, const QString& title) {
+    QLabel* heading = bold_label(QString("%1   %2").arg(number).arg(title));
+    heading->setForegroundRole(QPalette::Link);
+    heading->setContentsMargins(0, number > 1 ? 6 : 0, 0, 0);
+    return heading;
+}
+
+Controls::Controls(RunKind kind, Workspace& workspace, RunUpdater& updater, QMenu& data_choices)
+    : kind_(kind), workspace_(workspace), updater_(updater), draft_(workspace.setup()),
+      data_(new DataStep(workspace, updater, data_choices)) {
     auto* sheet = new QWidget;
-    column_ = new QVBoxLayout(sheet);
-    column_->setContentsMargins(10, 0, 4, 6);
-    add_data();
-    for (const SliderDescription& slider : page_of(kind).sliders) {
-        add_slider(slider);
+    auto* whole = new QVBoxLayout(sheet);
+    whole->setContentsMargins(10, 0, 4, 6);
+    whole->setSpacing(4);
+    whole->addWidget(step_heading(1, "Choose data"));
+    whole->addWidget(data_);
+    const auto begin_part = [this, whole](QWidget*& part, int stretch) {
+        whole->addWidget(part = new QWidget, stretch);
+        column_ = new QVBoxLayout(part);
+        column_->setContentsMargins({});
+        column_->setSpacing(4);
+    };
+    begin_part(tuning_, 0);
+    column_->addWidget(step_heading(2, "Tune"));
+    add_method();
+    for (const bool leading : {true, false}) {
+        for (const SliderDescription& slider : page_of(kind).sliders) {
+            if (slider.leads == leading) {
+                add_slider(slider);
+            }
+        }
     }
-    details_ = new QWidget;
-    column_->addWidget(details_, 1);
-    column_ = new QVBoxLayout(details_);
-    column_->setContentsMargins({});
+    begin_part(details_, 1);
+    add_event();
     add_heading("Hardware");
     Settings hardware = draft_.energy.main_fields();
     hardware.insert(hardware.begin(), draft_.energy.sensor_field(""));
@@ -57,7 +69,8 @@ Controls::Controls(RunKind kind, Workspace& workspace, RunUpdater& updater)
     Settings advanced = draft_.method_fields(kind);
     // A byte budget is met from the targets above, which then set the sliders.
     std::erase_if(advanced, [this](const Setting& field) {
-        return sliders_.contains(field.name) || field.name == "byte-budget";
+        return sliders_.contains(field.name) || field.name == method_choice(kind_).setting ||
+               field.name == event_setting || field.name == "byte-budget";
     });
     add_form(draft_.trials.fields(), "Error bars");
     add_form(advanced, "Advanced");
@@ -79,9 +92,8 @@ Controls::Controls(RunKind kind, Workspace& workspace, RunUpdater& updater)
 }
 
 void Controls::host(QWidget* guest) {
-    for (QWidget* part : std::initializer_list<QWidget*>{split_, data_details_, details_}) {
-        part->setVisible(guest == nullptr);
-    }
+    data_->show_details(guest == nullptr);
+    details_->setVisible(guest == nullptr);
     if (guest != nullptr && guest->parentWidget() != widget()) {
         static_cast<QVBoxLayout*>(widget()->layout())->addWidget(guest, 1);
         guest->show();
@@ -89,57 +101,74 @@ void Controls::host(QWidget* guest) {
 }
 
 void Controls::show_sliders(bool shown) {
-    for (const auto& [name, slider] : sliders_) {
-        slider->setVisible(shown);
-    }
+    tuning_->setVisible(shown);
+    details_->setEnabled(shown);
 }
 
 void Controls::add_heading(const QString& text) {
-    QLabel* heading = plain_label(text);
-    heading->setFont(bold_font());
-    column_->addSpacing(6);
-    column_->addWidget(heading);
+    column_->addSpacing(4);
+    column_->addWidget(bold_label(text));
 }
 
-void Controls::add_data() {
-    data_name_ = plain_label({}, true);
-    data_name_->setFont(bold_font());
-    data_name_->setMinimumWidth(1);
-    data_details_ = muted_label();
-    split_ = new QComboBox;
-    split_->setObjectName("split");
-    split_->setAccessibleName("Split");
-    split_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    split_->setToolTip(plain_tooltip(
-        "Which samples are held out to measure accuracy. Whole groups or later rows tell how the "
-        "model will do in the field; a random split flatters a time series."));
-    split_->addItem("Hold out: automatic", "");
-    split_->addItem("Hold out whole groups", "group");
-    split_->addItem("Hold out later rows", "time");
-    split_->addItem("Hold out a random third", "random");
-    split_->addItem("Hold out nothing", "none");
-    ignore_wheel_until_focused(split_);
-    connect(split_, &QComboBox::activated, this, [this] {
-        DataSource source = workspace_.setup().source;
-        source.recipe["split"] = split_->currentData().toString();
-        if (split_->currentIndex() == 0) {
-            source.recipe.remove("split");
-        }
-        workspace_.open_data(source);
+QComboBox* Controls::add_list(const QString& name, const QString& label, const std::string& help,
+                              int label_share) {
+    auto* list = new QComboBox;
+    list->setObjectName(name);
+    list->setAccessibleName(label);
+    list->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    ignore_wheel_until_focused(list);
+    auto* holder = new QWidget;
+    holder->setToolTip(plain_tooltip(qt(help)));
+    auto* row = new QHBoxLayout(holder);
+    row->setContentsMargins({});
+    row->addWidget(plain_label(label), label_share);
+    row->addWidget(list, 1);
+    column_->addWidget(holder);
+    return list;
+}
+
+void Controls::add_method() {
+    const MethodChoice choice = method_choice(kind_);
+    const Setting field = find_setting(draft_.method_fields(kind_), choice.setting);
+    method_ = add_list(qt(field.name), "Method", field.help, 0);
+    for (const auto& [value, title] : choice.titles) {
+        method_->addItem(qt(title), qt(value));
+    }
+    connect(method_, &QComboBox::activated, this, [this, field] {
+        field.set(method_->currentData().toString());
+        workspace_.edit("changing the method", Setup(draft_));
     });
-    connect(&workspace_, &Workspace::refused, this, &Controls::refresh, Qt::QueuedConnection);
-    column_->addWidget(data_name_);
-    column_->addWidget(split_);
-    column_->addWidget(data_details_);
+}
+
+// Each class is a choice. Several at once come from the command line or a lesson, and show as one more.
+void Controls::add_event() {
+    const Settings fields = draft_.method_fields(kind_);
+    const auto found = std::ranges::find(fields, event_setting, &Setting::name);
+    if (found == fields.end()) {
+        return;
+    }
+    event_ = add_list(qt(found->name), "Raise alarms for", found->help, 1);
+    connect(event_, &QComboBox::activated, this, [this, field = *found] {
+        field.set(QJsonArray::fromStringList(event_->currentData().toStringList()));
+        workspace_.edit("changing the alarms", Setup(draft_));
+        if (!field.get().toArray().empty()) {
+            emit event_chosen();
+        }
+    });
 }
 
 void Controls::add_slider(const SliderDescription& described) {
     const Setting field = find_setting(draft_.method_fields(kind_), described.setting);
+    const Scale scale = described.logarithmic                  ? Scale::logarithmic
+                        : field.kind == Setting::Kind::integer ? Scale::whole
+                                                               : Scale::linear;
     auto* slider = sliders_[field.name] =
-        new SettingSlider(field, described.logarithmic ? Scale::logarithmic : Scale::whole, described.travel,
-                          described.low_end, described.high_end);
-    column_->addSpacing(4);
-    column_->addWidget(slider);
+        new SettingSlider(field, scale, described.travel, described.low_end, described.high_end);
+    if (described.leads) {
+        column_->addWidget(slider);
+    } else {
+        slider_folds_[field.name].first = add_fold("Aim at a " + qt(field.label).toLower(), slider);
+    }
     connect(slider, &SettingSlider::released, &workspace_, &Workspace::end_drag);
     connect(slider, &SettingSlider::edited, this, [this, &described, label = qt(field.label).toLower()] {
         if (described.take_over != nullptr) {
@@ -199,10 +228,9 @@ void Controls::add_form(const Settings& fields, const QString& fold_title) {
     }
 }
 
-void Controls::add_fold(const QString& title, QWidget* content) {
+QToolButton* Controls::add_fold(const QString& title, QWidget* content) {
     auto* fold = new QToolButton;
     fold->setText(title);
-    fold->setFont(bold_font());
     fold->setAutoRaise(true);
     fold->setArrowType(Qt::RightArrow);
     fold->setIconSize({10, 10});
@@ -214,6 +242,7 @@ void Controls::add_fold(const QString& title, QWidget* content) {
     column_->addWidget(fold);
     column_->addWidget(content);
     content->hide();
+    return fold;
 }
 
 void Controls::add_targets() {
@@ -293,41 +322,65 @@ void Controls::refresh() {
     for (SettingsForm* form : forms_) {
         form->set_found(found);
     }
-    if (!workspace_.opening()) {
-        split_->setCurrentIndex(
-            std::max(0, split_->findData(draft_.source.recipe.value("split").toString())));
-    }
-
     const Run& shown = updater_.scene().run;
     const Run run = shown.source == draft_.source ? shown : Run();
-    data_name_->setText(run ? qt(run.data().name) : QFileInfo(qt(draft_.source.path)).fileName());
-    data_name_->setToolTip(plain_tooltip(qt(draft_.source.path)));
-    if (run) {
-        DataSummary summary = run.data();
-        if (const auto loaded = workspace_.data(); loaded && summary.warnings.empty()) {
-            summary.warnings = loaded->warnings(); // A saved run has none.
-        }
-        const std::string warnings =
-            summary.warnings.empty() ? ""
-                                     : fmt::format("\nPoint here for {} warning{}.", summary.warnings.size(),
-                                                   summary.warnings.size() > 1 ? "s" : "");
-        data_details_->setText(qt(fmt::format("{} training samples;\n{}.{}", summary.train_samples,
-                                              summary.split_description, warnings)));
-        data_details_->setToolTip(
-            plain_tooltip(qt(summary.held_out() + "\n" + join(summary.warnings, "\n")).trimmed().left(2000)));
-    } else {
-        data_details_->clear();
-    }
+    refresh_lists(run);
+    refresh_sliders(run);
+}
 
-    auto states = run ? page_of(kind_).slider_states(run, draft_) : std::map<std::string, SliderState>();
+void Controls::refresh_lists(const Run& run) {
+    const MethodChoice choice = method_choice(kind_);
+    const Settings fields = draft_.method_fields(kind_);
+    const std::string method = find_setting(fields, choice.setting).text();
+    method_->setCurrentIndex(method_->findData(qt(method)));
+    if (const int automatic = method_->findData("auto"); automatic >= 0) {
+        const bool taken = run && method == "auto" && run.gating().settings.method == draft_.gating.method;
+        method_->setItemText(automatic, qt(taken ? "Auto: " + method_title(run) : choice.title_of("auto")));
+    }
+    if (event_ == nullptr || !run || event_->view()->isVisible()) {
+        return;
+    }
+    const QStringList events = find_setting(fields, event_setting).get().toVariant().toStringList();
+    event_->parentWidget()->setVisible(run.input().has_clock() || !events.empty());
+    event_->clear();
+    event_->addItem("nothing", QStringList());
+    for (const std::string& name : run.classes()) {
+        event_->addItem(qt(name), QStringList{qt(name)});
+    }
+    if (event_->findData(events) < 0) {
+        event_->addItem(events.join(", "), events);
+    }
+    event_->setCurrentIndex(event_->findData(events));
+}
+
+void Controls::refresh_sliders(const Run& run) {
+    // While other data trains, the run before still tells which sliders the settings use.
+    const Run& any = run ? run : updater_.scene().run;
+    auto states = any ? page_of(kind_).slider_states(any, draft_) : std::map<std::string, SliderState>();
+    const Settings fields = draft_.method_fields(kind_);
+    const bool leader_idle = !states[page_of(kind_).sliders.front().setting].no_effect.empty();
     for (const auto& [name, slider] : sliders_) {
         const SliderState& state = states[name];
-        if (state.travel) {
+        if (state.travel && run) {
             slider->set_travel(*state.travel);
         }
+        slider->set_no_effect(qt(state.no_effect));
         // What is found swings during training, and a handle that wanders by itself is unnerving.
-        if (!state.found || updater_.settled()) {
-            slider->refresh(state.found);
+        if (!state.found || !run || updater_.settled()) {
+            slider->refresh(run ? state.found : std::nullopt);
+        }
+        if (!slider_folds_.contains(name)) {
+            slider->setVisible(!state.hidden &&
+                               (any || name == page_of(kind_).sliders.front().setting || name == "bits"));
+            continue;
+        }
+        auto& [fold, in_use] = slider_folds_.at(name);
+        const bool used = !state.hidden && state.no_effect.empty() &&
+                          (leader_idle || !find_setting(fields, name).get().isNull());
+        fold->setVisible(!state.hidden);
+        if (std::exchange(in_use, used) != used ? slider->isHidden() == used
+                                                : state.hidden && !slider->isHidden()) {
+            fold->click();
         }
     }
 }

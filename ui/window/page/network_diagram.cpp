@@ -29,18 +29,21 @@ void draw_elided(QPainter& painter, const QRectF& box, int alignment, const QStr
 NetworkDiagram::NetworkDiagram() {
     setObjectName("network");
     setAccessibleName("Network replay");
-    setToolTip(plain_tooltip("A link lights when its device transmits. A centre with memory holds each "
-                             "device's last message: its chip gives that message's age in samples, and fades "
-                             "with it. Batteries drain in time-lapse, from new until "
-                             "the first is flat."));
     setMinimumSize(180, 150);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
 void NetworkDiagram::show_frame(ReplayFrame frame) {
     frame_ = std::move(frame);
+    setToolTip(plain_tooltip(one_board()
+                                 ? "A sensor lights while it runs. The board classifies by itself, and its "
+                                   "radio lights when it sends its answer. The battery drains in time-lapse."
+                                 : "A link lights when its device transmits. A centre with memory holds each "
+                                   "device's last message: its chip gives that "
+                                   "message's age in samples, and fades with it. Batteries drain in "
+                                   "time-lapse, from new until the first is flat."));
     setAccessibleDescription(
-        qt(frame_.caption + ". Predicted " + frame_.prediction + ", truth " + frame_.truth));
+        qt(frame_.caption + ". Answer " + frame_.prediction + ", true class " + frame_.truth));
     update();
 }
 
@@ -60,7 +63,9 @@ void NetworkDiagram::paintEvent(QPaintEvent*) {
     painter.setFont(scaled(font(), 1, true));
     painter.setPen(palette().color(QPalette::Text));
     const QRectF heading(area.topLeft(), QSizeF(area.width(), line));
-    const QString title = drawn < count ? QString("Network (%1 of %2)").arg(drawn).arg(count) : "Network";
+    const QString title = drawn < count ? QString("Network (%1 of %2)").arg(drawn).arg(count)
+                          : one_board() ? "Board"
+                                        : "Network";
     draw_elided(painter, heading, Qt::AlignLeft, title);
     const double title_width = painter.fontMetrics().horizontalAdvance(title) + line;
     painter.setFont(scaled(font(), 0.9));
@@ -71,6 +76,10 @@ void NetworkDiagram::paintEvent(QPaintEvent*) {
     }
 
     area.setTop(heading.bottom() + line / 2);
+    if (one_board()) {
+        draw_board(painter, area);
+        return;
+    }
     QRectF centre(0, 0, std::min(area.width() * 0.34, 11 * line),
                   std::min(area.height(), (frame_.devices.front().age ? 8 : 5.4) * line));
     centre.moveCenter(area.center());
@@ -83,6 +92,73 @@ void NetworkDiagram::paintEvent(QPaintEvent*) {
         draw_device(painter, device, row, on_left, centre);
     }
     draw_centre(painter, centre);
+}
+
+// The sensors are at the left of the board, its answer is in the middle, and its radio and battery are at the
+// right.
+void NetworkDiagram::draw_board(QPainter& painter, const QRectF& area) const {
+    const ReplayFrame::Device& board = frame_.devices.front();
+    const double line = QFontMetricsF(font()).height();
+    const int count = std::min(static_cast<int>(board.sensors.size()),
+                               std::max(1, static_cast<int>(area.height() / (1.4 * line))));
+    QRectF outline(0, 0, std::min(area.width(), 30 * line),
+                   std::min(area.height(), std::max(8.0, 3.2 * count + 1) * line));
+    outline.moveCenter(area.center());
+    painter.setPen(QPen(Colour{Colour::Family::muted}.in(palette()), 1.2));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRoundedRect(outline, 10, 10);
+    const QRectF inside = outline.adjusted(line / 2, line / 3, -line / 2, -line / 3);
+    QRectF answer(inside.left() + 0.39 * inside.width(), 0, 0.39 * inside.width(),
+                  std::min(inside.height(), 5.4 * line));
+    answer.moveTop(inside.center().y() - answer.height() / 2);
+    const double pitch = inside.height() / count;
+    for (int sensor = 0; sensor < count; ++sensor) {
+        QRectF box(inside.left(), 0, 0.32 * inside.width(), std::min(pitch - 3, 2.5 * line));
+        box.moveTop(inside.top() + pitch * (sensor + 0.5) - box.height() / 2);
+        draw_sensor(painter, sensor, box, answer);
+    }
+    draw_centre(painter, answer);
+
+    const QPointF aerial((answer.right() + inside.right()) / 2 + line / 4, inside.center().y() - 0.9 * line);
+    const QColor radio = board.speaks ? palette().color(QPalette::Highlight) : palette().color(QPalette::Mid);
+    painter.setPen(QPen(radio, 2, Qt::SolidLine, Qt::RoundCap));
+    painter.drawPoint(aerial);
+    for (const double radius : {0.35 * line, 0.7 * line, 1.05 * line}) {
+        painter.drawArc(QRectF(aerial.x() - radius, aerial.y() - radius, 2 * radius, 2 * radius), 45 * 16,
+                        90 * 16);
+    }
+    painter.setFont(scaled(font(), 0.85));
+    painter.setPen(palette().color(board.speaks ? QPalette::Text : QPalette::PlaceholderText));
+    painter.drawText(QRectF(aerial.x() - 2 * line, aerial.y() + 2, 4 * line, line), Qt::AlignCenter,
+                     board.speaks ? "sends" : "silent");
+    draw_battery(painter, {aerial.x() - line, aerial.y() + 1.8 * line, 2 * line, 0.8 * line}, board.charge,
+                 palette());
+}
+
+void NetworkDiagram::draw_sensor(QPainter& painter, int sensor, const QRectF& box,
+                                 const QRectF& answer) const {
+    const ReplayFrame::Sensor& state = frame_.devices.front().sensors[sensor];
+    const double line = QFontMetricsF(font()).height();
+    const QColor colour = Colour::device(sensor).in(palette());
+    const QPointF from(box.right(), box.center().y());
+    const QPointF to(answer.left(), std::lerp(answer.center().y(), from.y(), 0.2));
+    QPainterPath link(from);
+    link.cubicTo({(from.x() + to.x()) / 2, from.y()}, {(from.x() + to.x()) / 2, to.y()}, to);
+    painter.strokePath(link, state.on ? QPen(colour, line / 5)
+                                      : QPen(palette().color(QPalette::Mid), 1, Qt::DashLine));
+    painter.setPen(QPen(state.on ? colour : palette().color(QPalette::Mid), 2));
+    painter.setBrush(blend(palette().color(QPalette::Base), colour, state.on ? 0.25 : 0));
+    painter.drawRoundedRect(box, 5, 5);
+    const bool tall = box.height() > 2 * line;
+    const QRectF text = box.adjusted(4, 0, -4, 0);
+    painter.setFont(scaled(font(), 0.9));
+    painter.setPen(palette().color(state.on ? QPalette::Text : QPalette::PlaceholderText));
+    draw_elided(painter, text.translated(0, tall ? -0.45 * line : 0), Qt::AlignHCenter, qt(state.name));
+    if (tall) {
+        painter.setFont(scaled(font(), 0.85, state.on));
+        draw_elided(painter, text.translated(0, 0.5 * line), Qt::AlignHCenter,
+                    state.on ? "running" : "asleep");
+    }
 }
 
 void NetworkDiagram::draw_device(QPainter& painter, int device, const QRectF& row, bool on_left,
@@ -125,10 +201,11 @@ void NetworkDiagram::draw_device(QPainter& painter, int device, const QRectF& ro
 void NetworkDiagram::draw_centre(QPainter& painter, const QRectF& box) const {
     const bool right = frame_.prediction == frame_.truth;
     const QColor verdict = Colour{right ? Colour::Family::good : Colour::Family::bad}.in(palette());
-    painter.setPen(QPen(palette().color(QPalette::Mid), 1.5));
+    painter.setPen(frame_.alarm ? QPen(Colour{Colour::Family::bad}.in(palette()), 3)
+                                : QPen(palette().color(QPalette::Mid), 1.5));
     painter.setBrush(palette().color(QPalette::AlternateBase));
     painter.drawRoundedRect(box, 8, 8);
-    const bool holds = frame_.devices.front().age.has_value();
+    const bool holds = frame_.devices.front().age.has_value() && !one_board();
     QRectF line(box.left() + 5, box.top() + 5, box.width() - 10, (box.height() - 10) / (holds ? 6.2 : 4));
     const auto write = [&](const QString& text, const QColor& colour, bool bold) {
         painter.setFont(scaled(font(), bold ? 1 : 0.85, bold));
@@ -136,14 +213,14 @@ void NetworkDiagram::draw_centre(QPainter& painter, const QRectF& box) const {
         draw_elided(painter, line, Qt::AlignHCenter, text);
         line.translate(0, line.height());
     };
-    write("Prediction", palette().color(QPalette::PlaceholderText), false);
+    write(frame_.alarm ? "Alarm" : "Answer", palette().color(QPalette::PlaceholderText), false);
     const bool labelled = !frame_.truth.empty();
     write((!labelled ? ""
            : right   ? "✓ "
                      : "✗ ") +
               qt(frame_.prediction),
           labelled ? verdict : palette().color(QPalette::Text), true);
-    write("Truth", palette().color(QPalette::PlaceholderText), false);
+    write("True class", palette().color(QPalette::PlaceholderText), false);
     write(labelled ? qt(frame_.truth) : "unlabelled", palette().color(QPalette::Text), true);
     if (holds) {
         write("Message ages", palette().color(QPalette::PlaceholderText), false);

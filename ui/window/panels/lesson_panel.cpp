@@ -1,6 +1,10 @@
 #include "window/panels/lesson_panel.h"
 
+#include "charts/method_choice.h"
+#include "charts/scene.h"
 #include "common/theme.h"
+#include "experiment/run_cache.h"
+#include "support/text.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -11,19 +15,22 @@
 namespace tacet::ui {
 
 LessonPanel::LessonPanel()
-    : list_(new QComboBox), introduction_(plain_label({}, true)), counter_(plain_label()),
-      text_(plain_label({}, true)), back_(new QPushButton("Back")), next_(new QPushButton) {
+    : list_(new QComboBox), introduction_(plain_label({}, true)), counter_(bold_label()),
+      text_(plain_label({}, true)), changes_(muted_label()), table_(new QLabel),
+      back_(new QPushButton("Back")), next_(new QPushButton) {
     list_->setAccessibleName("Lesson");
     list_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     next_->setObjectName("next_step");
-    QFont bold;
-    bold.setBold(true);
-    counter_->setFont(bold);
+    changes_->setObjectName("changes");
+    table_->setObjectName("step_figures");
+    table_->setTextFormat(Qt::RichText);
+    table_->setWordWrap(true);
+    table_->setMinimumWidth(1);
 
     auto* sheet = new QWidget;
     auto* words = new QVBoxLayout(sheet);
     words->setSpacing(10);
-    for (QLabel* label : {introduction_, counter_, text_}) {
+    for (QLabel* label : {introduction_, counter_, text_, changes_, table_}) {
         words->addWidget(label);
     }
     words->addStretch();
@@ -31,6 +38,7 @@ LessonPanel::LessonPanel()
     scroll->setAccessibleName("Lesson text");
     scroll->setWidget(sheet);
     scroll->setWidgetResizable(true);
+    scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     scroll->setBackgroundRole(QPalette::Base);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(back_);
@@ -44,12 +52,12 @@ LessonPanel::LessonPanel()
     for (const std::string& path : built_in_lessons()) {
         list_->addItem(qt(lessons_.emplace_back(load_lesson(path)).title));
     }
-    connect(list_, &QComboBox::activated, this, [this] { go_to(0); });
+    connect(list_, &QComboBox::activated, this, &LessonPanel::start);
     connect(back_, &QPushButton::clicked, this, [this] { go_to(step_ - 1); });
     connect(next_, &QPushButton::clicked, this, [this] {
         const bool finished = step_ + 1 == std::ssize(lessons_.at(list_->currentIndex()).steps);
         list_->setCurrentIndex(list_->currentIndex() + (finished ? 1 : 0));
-        go_to(finished ? 0 : step_ + 1);
+        finished || step_ < 0 ? start() : go_to(step_ + 1);
     });
     go_to(-1);
 }
@@ -61,7 +69,66 @@ QSize LessonPanel::sizeHint() const {
 void LessonPanel::add_lesson(const std::string& path) {
     list_->addItem(qt(lessons_.emplace_back(load_lesson(path)).title));
     list_->setCurrentIndex(list_->count() - 1);
+    start();
+}
+
+void LessonPanel::start_first() {
+    list_->setCurrentIndex(0);
+    start();
+}
+
+void LessonPanel::start() {
+    figures_.clear();
+    emit lesson_started();
     go_to(0);
+}
+
+void LessonPanel::note_run(const Run& run) {
+    const Lesson& lesson = lessons_.at(list_->currentIndex());
+    if (step_ < 0 || figures_.contains(step_) || lesson.view_of(step_) == "recovery" ||
+        run.kind() != kind_named(lesson.page)) {
+        return;
+    }
+    if (const Setup setup = lesson.setup(step_); !gives_model_of(setup, run) || setup.energy != run.energy) {
+        return;
+    }
+    const Figures all = figures_of(run);
+    Row& row = figures_[step_];
+    row.emplace_back("Accuracy", fmt::format("{:.1f}%", 100 * all.at("headline_accuracy")));
+    if (all.contains("false_alarms_per_hour")) {
+        row.emplace_back("Found", fmt::format("{:.0f}%", 100 * all.at("events_found")));
+        row.emplace_back("False/h", fmt::format("{:.1f}", all.at("false_alarms_per_hour")));
+    } else if (all.contains("bytes")) {
+        row.emplace_back("Traffic", format_bytes(all.at("bytes")));
+    } else {
+        if (!is_one_board(run)) {
+            row.emplace_back("Saving", fmt::format("{:.1f}×", all.at("saving")));
+        }
+        row.emplace_back("Days", fmt::format("{:.0f}", all.at("life_days")));
+    }
+    list_figures();
+}
+
+// Only figures and titles of our own go into this rich text.
+void LessonPanel::list_figures() {
+    std::vector<std::string> titles;
+    for (const auto& [step, row] : figures_) {
+        for (const auto& [title, value] : row) {
+            if (std::ranges::count(titles, title) == 0) {
+                titles.push_back(title);
+            }
+        }
+    }
+    std::string html =
+        "<table width='100%'><tr><td>Step<td align='right'>" + join(titles, "<td align='right'>");
+    for (const auto& [step, row] : figures_) {
+        html += fmt::format("<tr style='font-weight:{}'><td>{}", step == step_ ? "bold" : "normal", step + 1);
+        for (const std::string& title : titles) {
+            const auto cell = std::ranges::find(row, title, &Row::value_type::first);
+            html += "<td align='right'>" + (cell == row.end() ? "" : cell->second);
+        }
+    }
+    table_->setText(figures_.empty() ? QString() : qt(html + "</table>"));
 }
 
 void LessonPanel::step_by(int steps) {
@@ -76,6 +143,17 @@ void LessonPanel::go_to(int step) {
     introduction_->setVisible(step <= 0);
     counter_->setText(step < 0 ? QString() : QString("Step %1 of %2").arg(step + 1).arg(lesson.steps.size()));
     text_->setText(step < 0 ? QString() : qt(lesson.steps.at(step).text));
+    std::vector<std::string> changed;
+    if (step >= 0 && lesson.view_of(step) != "recovery") {
+        const MethodChoice choice = method_choice(kind_named(lesson.page));
+        for (const SettingChange& change : lesson.changes(step)) {
+            changed.push_back(change.name == choice.setting ? "Method: " + choice.title_of(change.value)
+                                                            : change.label + ": " + change.value);
+        }
+    }
+    changes_->setText(qt("This step set\n  " + join(changed, "\n  ")));
+    changes_->setVisible(!changed.empty());
+    list_figures();
     back_->setEnabled(step > 0);
     next_->setText(step < 0 ? "Start" : last ? "Next lesson" : "Next step");
     next_->setEnabled(!last || list_->currentIndex() + 1 < list_->count());

@@ -10,6 +10,8 @@
 #include <QFileDialog>
 #include <QGuiApplication>
 #include <QHeaderView>
+#include <QMenu>
+#include <QSettings>
 #include <QTableWidget>
 #include <QToolButton>
 
@@ -19,6 +21,14 @@ namespace {
 constexpr int index_role = Qt::UserRole;
 
 using Cell = RunTable::Cell;
+
+std::map<std::string, bool> chosen_columns() {
+    std::map<std::string, bool> chosen;
+    for (const auto& [title, shown] : QSettings().value("columns").toMap().toStdMap()) {
+        chosen[title.toStdString()] = shown.toBool();
+    }
+    return chosen;
+}
 
 class Item : public QTableWidgetItem {
 public:
@@ -66,6 +76,7 @@ RunsPanel::RunsPanel(Workspace& workspace) : workspace_(workspace), table_(new Q
         QGuiApplication::clipboard()->setText(qt(command_line(shown_.at(selected().at(0)))));
     });
     add_action("delete", "Delete", QKeySequence::Delete, [this] { delete_selected(); });
+    add_action("columns", "Columns…", {}, [this] { choose_columns(); });
     add_action("save_table", "Save table…", {}, [this] { save_table(); });
     for (int place = 0; QAction * action : table_->actions()) {
         auto* button = new QToolButton;
@@ -100,7 +111,8 @@ void RunsPanel::add_action(const QString& name, const QString& text, const QKeyS
     action->setEnabled(false);
     connect(action, &QAction::triggered, this, act);
     connect(table_, &QTableWidget::itemSelectionChanged, action, [this, action] {
-        action->setEnabled(action->objectName() == "save_table" ? !shown_.empty() : !selected().empty());
+        const bool of_table = action->objectName() == "save_table" || action->objectName() == "columns";
+        action->setEnabled(of_table ? !shown_.empty() : !selected().empty());
     });
 }
 
@@ -116,7 +128,7 @@ void RunsPanel::refresh() {
     const std::vector<int> before = selected();
     const bool same_runs = shown_.size() == workspace_.experiment().pinned.size();
     shown_ = workspace_.experiment().pinned;
-    const auto columns = RunTable(shown_).columns;
+    const auto columns = RunTable(shown_, chosen_columns()).columns;
     {
         const QSignalBlocker quiet(table_);
         table_->setSortingEnabled(false);
@@ -130,7 +142,7 @@ void RunsPanel::refresh() {
                 auto* item = new Item(columns[column].cells[row]);
                 if (columns[column].is_setting) {
                     item->setBackground(QColor(63, 143, 214, 28));
-                    item->setToolTip("The pinned runs differ in this setting.");
+                    item->setToolTip("This is a setting.");
                 }
                 table_->setItem(row, column, item);
             }
@@ -181,6 +193,28 @@ std::vector<int> RunsPanel::selected() const {
     return indexes;
 }
 
+void RunsPanel::choose_columns() {
+    const RunTable table(shown_, chosen_columns());
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction("The &usual columns", this, [this] {
+        QSettings().remove("columns");
+        refresh();
+    });
+    menu->addSeparator();
+    for (const std::string& title : table.titles) {
+        QAction* choice = menu->addAction(qt(title), this, [this, title](bool shown) {
+            QVariantMap chosen = QSettings().value("columns").toMap();
+            chosen[qt(title)] = shown;
+            QSettings().setValue("columns", chosen);
+            refresh();
+        });
+        choice->setCheckable(true);
+        choice->setChecked(std::ranges::count(table.columns, title, &RunTable::Column::title) > 0);
+    }
+    menu->popup(QCursor::pos());
+}
+
 void RunsPanel::save_table() {
     QFileDialog dialog(this, "Save the table of runs", {}, "CSV table (*.csv);;LaTeX table (*.tex)");
     dialog.setAcceptMode(QFileDialog::AcceptSave);
@@ -197,7 +231,7 @@ void RunsPanel::save_table() {
         sorted.push_back(shown_.at(table_->item(row, 0)->data(index_role).toInt()));
     }
     const QString path = dialog.selectedFiles().first();
-    const RunTable table(sorted);
+    const RunTable table(sorted, chosen_columns());
     try {
         write_file(path.toStdString(),
                    QByteArray::fromStdString(path.endsWith(".tex", Qt::CaseInsensitive) ? table.latex()

@@ -26,6 +26,7 @@ private:
     void refresh();
     void take_edit(const QTableWidgetItem& item);
     std::vector<int> selected() const; // indexes of pinned runs, ascending
+    void choose_columns();
     void save_table();
     void delete_selected();
 
