@@ -39,12 +39,26 @@ void LabelTrack::add_answer() {
 
 LabelTrack label_track(const Dataset& data, std::span<const int> samples,
                        std::span<const Stretch> stretches) {
-    LabelTrack track(data.input, data.input.row_seconds);
+    LabelTrack track(data.input,
+                     data.standing_rows.runs.empty() ? data.input.row_seconds : data.own_row_seconds);
+    const auto add = [&](const std::vector<LabelRun>& runs) {
+        for (const LabelRun run : runs) {
+            track.add_rows(run.label == unlearnt_label ? static_cast<int>(data.classes.size()) : run.label,
+                           run.rows);
+        }
+    };
     for (const Stretch stretch : stretches) {
         track.begin_stretch();
-        for (const int sample : samples.subspan(stretch.first, stretch.count)) {
+        for (int place = stretch.first; place < stretch.first + stretch.count; ++place) {
+            const int sample = samples[place];
+            const std::vector<LabelRun> leading = data.leading(sample);
+            add(leading);
+            if (leading.empty() && place > stretch.first && sample != samples[place - 1] + 1) {
+                // At a splice, the old answer stands while the new piece fills its first window.
+                track.add_rows(data.labels[sample], track.window_rows - 1);
+            }
             track.add_answer();
-            track.add_rows(data.labels[sample], data.input.window_stride);
+            add(data.standing(sample));
         }
     }
     return track;

@@ -11,7 +11,8 @@
 namespace tacet {
 
 struct LabelTrack {
-    // Rows of one label within one stretch. The label is -1 for unlabelled rows.
+    // Rows of one label within one stretch. The label is -1 for unlabelled rows, and past the last class for
+    // one that the model lacks.
     struct Run {
         int label = -1;
         int stretch = 0;
