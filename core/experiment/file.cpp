@@ -129,10 +129,10 @@ void write_experiment(const Experiment& experiment, const std::string& path) {
 } // namespace
 
 std::string retraining_reason(const Run& run) {
-    return run && run.input().filtered()
-               ? "This model was trained on filtered readings, which no firmware has. It still plots, but it must "
-                 "be trained again before it predicts or exports."
-               : "";
+    return run && run.input().filtered() ? "This model was trained on filtered readings, which no firmware "
+                                           "has. It still plots, but it must "
+                                           "be trained again before it predicts or exports."
+                                         : "";
 }
 
 void save_experiment(const Experiment& experiment, const std::string& path) {

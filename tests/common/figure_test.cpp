@@ -93,7 +93,8 @@ private slots:
     void a_small_plot_keeps_its_whole_legend() {
         Chart chart = chart_;
         while (chart.series.size() < 10) {
-            chart.series.push_back({.name = fmt::format("Series {}", chart.series.size()), .style = Style::bars});
+            chart.series.push_back(
+                {.name = fmt::format("Series {}", chart.series.size()), .style = Style::bars});
         }
         QCOMPARE(texts_of(render_chart(chart, "svg", {80, 48})).filter("Series").size(), 9);
     }
@@ -101,7 +102,8 @@ private slots:
     void long_names_keep_the_start_of_every_word() {
         const QFontMetrics metrics{QFont()};
         const int width = metrics.horizontalAdvance("STAND_TO_LI");
-        for (const QString& name : shortened_apart({"LIE_TO_STAND", "SIT_TO_STAND", "STAND_TO_LIE"}, metrics, width)) {
+        for (const QString& name :
+             shortened_apart({"LIE_TO_STAND", "SIT_TO_STAND", "STAND_TO_LIE"}, metrics, width)) {
             QVERIFY2(name.contains("TO") && name.contains("STA"), qPrintable(name));
         }
     }

@@ -22,7 +22,8 @@ void set_ends(QCPAxis& axis, const FigureStyle::Ends& ends, const char* name) {
     const double from = ends.from.value_or(axis.range().lower);
     const double to = ends.to.value_or(axis.range().upper);
     if ((ends.from || ends.to) && from >= to) {
-        throw InputError("The {} axis would run from {:g} to {:g}: its start must lie below its end.", name, from, to);
+        throw InputError("The {} axis would run from {:g} to {:g}: its start must lie below its end.", name,
+                         from, to);
     }
     if (ends.from && from <= 0 && axis.scaleType() == QCPAxis::stLogarithmic) {
         throw InputError("The {} axis is logarithmic, so it must start above 0.", name);
@@ -39,9 +40,14 @@ Settings FigureStyle::layout_fields() {
             setting({"x-to", "x to", "Where the x axis ends."}, x.to, any),
             setting({"y-from", "y from", "Where the y axis starts."}, y.from, any),
             setting({"y-to", "y to", "Where the y axis ends."}, y.to, any),
-            setting({"legend", "Legend", "Where the legend goes: above the plot, or in one of its corners."}, legend,
-                    {{"above", above}, {"top-left", top_left}, {"top-right", top_right},
-                     {"bottom-left", bottom_left}, {"bottom-right", bottom_right}, {"none", none}})};
+            setting({"legend", "Legend", "Where the legend goes: above the plot, or in one of its corners."},
+                    legend,
+                    {{"above", above},
+                     {"top-left", top_left},
+                     {"top-right", top_right},
+                     {"bottom-left", bottom_left},
+                     {"bottom-right", bottom_right},
+                     {"none", none}})};
 }
 
 Settings FigureStyle::size_fields() {

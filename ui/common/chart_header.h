@@ -5,8 +5,8 @@
 
 namespace tacet::ui {
 
-// The legend flows above the plot on as many lines as it needs, so that it never covers data, unless the chart
-// asks for a corner.
+// The legend flows above the plot on as many lines as it needs, so that it never covers data, unless the
+// chart asks for a corner.
 class ChartHeader : public QCPLayoutElement {
 public:
     explicit ChartHeader(ChartCanvas& canvas);

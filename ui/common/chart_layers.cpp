@@ -145,11 +145,13 @@ double NameTicker::getTickStep(const QCPRange&) {
     axis_.setTickLabelFont(scaled(plot.font(), numbers ? 0.85 : std::clamp(room / needed, 0.65, 0.85)));
     const QFontMetrics metrics(axis_.tickLabelFont());
     if (upright()) {
-        labels_ = shortened_apart(names_, metrics, std::min(13 * metrics.height(), plot.viewport().width() / 3));
+        labels_ =
+            shortened_apart(names_, metrics, std::min(13 * metrics.height(), plot.viewport().width() / 3));
         return std::max(1.0, std::ceil(0.9 * metrics.ascent() / room));
     }
     const int gap = metrics.averageCharWidth();
-    const int slanted_width = std::clamp(plot.viewport().height() / 3, 5 * metrics.height(), 10 * metrics.height());
+    const int slanted_width =
+        std::clamp(plot.viewport().height() / 3, 5 * metrics.height(), 10 * metrics.height());
     labels_ = shortened_apart(names_, metrics, std::max(static_cast<int>(room) - gap, slanted_width));
     int widest = 0;
     for (const QString& label : labels_) {

@@ -17,7 +17,8 @@
 namespace tacet::ui {
 
 FigureDialog::FigureDialog(Chart chart, const FigureStyle& shown, QString file_name, QWidget* parent)
-    : QDialog(parent), chart_(std::move(chart)), file_name_(std::move(file_name)), form_(new QScrollArea), preview_(plain_label({}, true)) {
+    : QDialog(parent), chart_(std::move(chart)), file_name_(std::move(file_name)), form_(new QScrollArea),
+      preview_(plain_label({}, true)) {
     setWindowTitle("Save plot");
     start_afresh();
     recall();
@@ -30,7 +31,8 @@ FigureDialog::FigureDialog(Chart chart, const FigureStyle& shown, QString file_n
     preview_->setObjectName("preview");
     preview_->setFixedSize(620, 480);
     preview_->setAlignment(Qt::AlignCenter);
-    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel | QDialogButtonBox::Reset);
+    auto* buttons =
+        new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel | QDialogButtonBox::Reset);
     buttons->button(QDialogButtonBox::Save)->setText("&Save…");
     connect(buttons, &QDialogButtonBox::accepted, this, &FigureDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &FigureDialog::reject);
@@ -60,13 +62,15 @@ void FigureDialog::start_afresh() {
 // Two pages can have plots of one name, and one plot can have other axes.
 QString FigureDialog::memory_key() const {
     const QByteArray plot = QByteArray::fromStdString(chart_.title + chart_.x.label + chart_.y.label);
-    return "figures/" + file_name_ + "-" + QCryptographicHash::hash(plot, QCryptographicHash::Sha256).toHex().left(8);
+    return "figures/" + file_name_ + "-" +
+           QCryptographicHash::hash(plot, QCryptographicHash::Sha256).toHex().left(8);
 }
 
 void FigureDialog::recall() {
     const QVariantMap edits = QSettings().value(memory_key()).toMap();
     try {
-        apply_settings(style_.size_fields(), QJsonObject::fromVariantMap(edits.value("size", QSettings().value("figure")).toMap()));
+        apply_settings(style_.size_fields(),
+                       QJsonObject::fromVariantMap(edits.value("size", QSettings().value("figure")).toMap()));
         apply_settings(style_.layout_fields(), QJsonObject::fromVariantMap(edits["layout"].toMap()));
     } catch (const InputError&) {
         QSettings().remove("figure");
@@ -91,8 +95,12 @@ void FigureDialog::remember() {
     std::ranges::transform(style_.omitted, std::back_inserter(omitted), qt);
     const QVariantMap size = settings_to_json(style_.size_fields()).toVariantMap();
     QSettings().setValue("figure", size); // A plot that was never saved starts at this size.
-    QSettings().setValue(memory_key(), QVariantMap{{"size", size}, {"layout", settings_to_json(style_.layout_fields()).toVariantMap()},
-        {"title", qt(style_.title.value_or(""))}, {"names", names}, {"omitted", omitted}});
+    QSettings().setValue(memory_key(),
+                         QVariantMap{{"size", size},
+                                     {"layout", settings_to_json(style_.layout_fields()).toVariantMap()},
+                                     {"title", qt(style_.title.value_or(""))},
+                                     {"names", names},
+                                     {"omitted", omitted}});
 }
 
 void FigureDialog::build_form() {

@@ -9,8 +9,8 @@ class QScrollArea;
 
 namespace tacet::ui {
 
-// Asks for a figure's size, texts, series and axes beside a preview, and then where to save it. The edits of a
-// saved figure come back for the same plot.
+// Asks for a figure's size, texts, series and axes beside a preview, and then where to save it. The edits of
+// a saved figure come back for the same plot.
 class FigureDialog : public QDialog {
 public:
     // `shown` has the ends to which the plot is zoomed, which replace any that were remembered.

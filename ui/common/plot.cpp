@@ -31,8 +31,8 @@ QString reading(const Axis& axis, double value) {
 } // namespace
 
 Plot::Plot(QWidget* parent)
-    : QFrame(parent), canvas_(new ChartCanvas(this)),
-      band_(new QRubberBand(QRubberBand::Rectangle, canvas_)), buttons_(new QWidget(canvas_)), scroll_(new QScrollBar(Qt::Horizontal)) {
+    : QFrame(parent), canvas_(new ChartCanvas(this)), band_(new QRubberBand(QRubberBand::Rectangle, canvas_)),
+      buttons_(new QWidget(canvas_)), scroll_(new QScrollBar(Qt::Horizontal)) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(1, 1, 1, 1);
     layout->setSpacing(0);
@@ -72,6 +72,7 @@ void Plot::add_button(QAction* action) {
     auto* button = new QToolButton;
     button->setDefaultAction(action);
     button->setAutoRaise(true);
+    button->setForegroundRole(QPalette::Link);
     button->setFocusPolicy(Qt::NoFocus);
     button->setAttribute(Qt::WA_NoMousePropagation);
     buttons_->layout()->addWidget(button);
@@ -143,7 +144,8 @@ std::optional<Plot::Point> Plot::point_near(QPoint position) const {
     int least = hover_reach;
     for (int series = 0; series < std::ssize(chart().series); ++series) {
         const Series& candidate = chart().series[series];
-        for (int point = 0; candidate.readable && !candidate.hidden && point < std::ssize(candidate.y); ++point) {
+        for (int point = 0; candidate.readable && !candidate.hidden && point < std::ssize(candidate.y);
+             ++point) {
             const QPoint offset = position_of(series, point) - position;
             const int distance = (candidate.x.empty() ? std::abs(offset.y()) * 3 : offset.manhattanLength()) +
                                  (candidate.pickable || candidate.zoom_span > 0 ? 0 : 4);
@@ -167,7 +169,8 @@ QString Plot::describe(Point at) const {
 QString Plot::read_out(QPoint position) const {
     if (const auto entry = canvas_->header().series_at(position)) {
         const Series& series = chart().series[*entry];
-        return qt(series.name + "\n" + series.help).trimmed() + (series.hidden ? "\nClick to show it." : "\nClick to hide it.");
+        return qt(series.name + "\n" + series.help).trimmed() +
+               (series.hidden ? "\nClick to show it." : "\nClick to hide it.");
     }
     if (!canvas_->axisRect()->rect().adjusted(-4, -4, 4, 4).contains(position)) {
         return {};
@@ -262,11 +265,11 @@ void Plot::track_mouse(const QMouseEvent& event) {
         band_->setVisible(dragged);
     } else {
         const auto point = point_near(event.pos());
-        canvas_->setCursor(
-            canvas_->header().series_at(event.pos()) ||
-            (point && (chart().series[point->series].pickable || chart().series[point->series].zoom_span > 0))
-                ? Qt::PointingHandCursor
-                : Qt::ArrowCursor);
+        canvas_->setCursor(canvas_->header().series_at(event.pos()) ||
+                                   (point && (chart().series[point->series].pickable ||
+                                              chart().series[point->series].zoom_span > 0))
+                               ? Qt::PointingHandCursor
+                               : Qt::ArrowCursor);
         const QString text = read_out(event.pos());
         QToolTip::showText(event.globalPosition().toPoint(), text.isEmpty() ? text : plain_tooltip(text),
                            this);
@@ -342,7 +345,8 @@ void Plot::contextMenuEvent(QContextMenuEvent* event) {
 }
 
 void Plot::paintEvent(QPaintEvent*) {
-    QPainter(this).fillRect(rect(), palette().color(hasFocus() || highlighted_ ? QPalette::Highlight : QPalette::Mid));
+    QPainter(this).fillRect(
+        rect(), palette().color(hasFocus() || highlighted_ ? QPalette::Highlight : QPalette::Mid));
 }
 
 } // namespace tacet::ui

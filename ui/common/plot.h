@@ -35,7 +35,7 @@ public:
     QPointF coordinates(QPointF position) const; // They are in the units of the axes.
 
     QPoint position_of(int series, int point) const;
-    QRect legend_entry(int series) const; // It is empty if the legend has no room for it.
+    QRect legend_entry(int series) const;    // It is empty if the legend has no room for it.
     QString read_out(QPoint position) const; // empty away from the data
 
 signals:

@@ -7,7 +7,8 @@ namespace {
 const std::array<QList<qreal>, 6> dash_patterns{
     {{}, {5, 2}, {1, 1.5}, {5, 1.5, 1, 1.5}, {2.5, 2.5}, {7, 1.5, 1, 1.5, 1, 1.5}}};
 
-// Reference lines often lie at one height. Their periods differ, so that each shows in the gaps of the others.
+// Reference lines often lie at one height. Their periods differ, so that each shows in the gaps of the
+// others.
 const std::array<QList<qreal>, 4> reference_patterns{{{7, 4}, {3, 3}, {7, 2.5, 2, 2.5}, {12, 4}}};
 
 QCPScatterStyle marker_of(int number, const QColor& colour, const QColor& background, double size) {

@@ -22,7 +22,8 @@ constexpr int pause_ms = 90;
 
 SettingSlider::SettingSlider(Setting field, Scale scale, Range travel, const QString& low_end,
                              const QString& high_end)
-    : field_(std::move(field)), scale_(scale), slider_(new QSlider(Qt::Horizontal)), box_(new QLineEdit), ends_(new QWidget), reason_(muted_label()) {
+    : field_(std::move(field)), scale_(scale), slider_(new QSlider(Qt::Horizontal)), box_(new QLineEdit),
+      ends_(new QWidget), reason_(muted_label()) {
     setToolTip(plain_tooltip(qt(field_.help)));
     slider_->setObjectName(qt(field_.name + "_slider"));
     slider_->setAccessibleName(qt(field_.label));
@@ -118,7 +119,9 @@ void SettingSlider::set_travel(Range travel) {
 double SettingSlider::value_at(int position) const {
     double value = travel_.minimum + position;
     if (scale_ == Scale::linear) {
-        value = QString::number(std::lerp(travel_.minimum, travel_.maximum, 1.0 * position / slider_stops), 'f', 6).toDouble();
+        value = QString::number(std::lerp(travel_.minimum, travel_.maximum, 1.0 * position / slider_stops),
+                                'f', 6)
+                    .toDouble();
     } else if (scale_ == Scale::logarithmic) {
         const double exact =
             travel_.minimum * std::pow(travel_.maximum / travel_.minimum, 1.0 * position / slider_stops);

@@ -212,6 +212,7 @@ void MainWindow::build_tool_bar() {
     space->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(space);
     auto* offer = new QPushButton("New here? Start the first lesson");
+    offer->setMinimumWidth(offer->sizeHint().width() + fontMetrics().height());
     offer->setObjectName("first_lesson");
     connect(offer, &QPushButton::clicked, this, [this] {
         action("show_lessons")->setChecked(true);

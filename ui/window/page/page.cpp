@@ -332,9 +332,7 @@ void Page::refresh_plots() {
         shown.cursor = playback_->frame();
     }
     const bool life = trades_for_life(shown);
-    other_cost_->setText(!life                     ? "Against days"
-                         : description_.has_rounds ? "Against bytes"
-                                                   : "Against saving");
+    other_cost_->setText(!life ? "Show days" : description_.has_rounds ? "Show bytes" : "Show saving");
     const bool no_data = !workspace_.data_problem().isEmpty() || updater_.outdated();
     const char* waiting = updater_.watching() ? "Waiting for the fleet…"
                           : no_data           ? "This needs the data that the model was trained on."
