@@ -278,8 +278,8 @@ private slots:
         QFETCH(QStringList, files);
         const Folder folder;
         for (int file = 0; file < 4; ++file) {
-            folder.add(files[file], log_of({20.0 + file % 2 * 5, 0, 4, 0, epoch_ms + (file < 2 ? 0 : 1e6)},
-                                           tone(1.1 + file)));
+            folder.add(files[file],
+                       log_of({20.0 + file % 2, 0, 4, 0, epoch_ms + (file < 2 ? 0 : 1e6)}, tone(1.1 + file)));
         }
         const auto table = read_table({folder.path()});
         QTEST(names_of(*table->sheet), "columns");

@@ -42,6 +42,26 @@ ColumnFacts examine(const Column& column) {
     return facts;
 }
 
+bool runs_one_way(const Sheet& sheet, const ColumnFacts& facts) {
+    const auto files = std::ssize(sheet.files);
+    return facts.numbers >= rows_to_see_a_trend && facts.distinct >= rows_to_see_a_trend &&
+           !facts.is_text() &&
+           std::max(facts.rises, facts.falls) >= 0.97 * static_cast<double>(facts.numbers - files) &&
+           facts.numbers > 2 * files;
+}
+
+bool numbers_rows(const Sheet& sheet, int column, const ColumnFacts& facts) {
+    // This is the unnamed index that pandas and R write, even after shuffling.
+    if (column == 0 && sheet.named && sheet.columns[0].name == "column1" && facts.whole &&
+        facts.distinct >= std::min(sheet.rows(), limits::classes)) {
+        return true;
+    }
+    return facts.whole && (runs_one_way(sheet, facts)
+                               ? facts.unit_steps >= 0.8 * facts.numbers
+                               : facts.numbers > 4 && facts.numbers == sheet.rows() &&
+                                     facts.rises == facts.numbers - 1 && facts.unit_steps == facts.rises);
+}
+
 bool one_to_one(const Column& one, const Column& other) {
     std::unordered_map<std::uint64_t, std::uint64_t> forward;
     std::unordered_map<std::uint64_t, std::uint64_t> back;

@@ -21,6 +21,14 @@ struct ColumnFacts {
 
 ColumnFacts examine(const Column& column);
 
+// Fewer rows than this show no trend, and no likeness of two columns.
+inline constexpr int rows_to_see_a_trend = 20;
+
+// Whether a column runs one way in nearly every row, as no sensor does. It may start again with each file.
+bool runs_one_way(const Sheet& sheet, const ColumnFacts& facts);
+
+bool numbers_rows(const Sheet& sheet, int column, const ColumnFacts& facts);
+
 // Whether the two columns say the same in other words.
 bool one_to_one(const Column& one, const Column& other);
 

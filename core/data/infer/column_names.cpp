@@ -194,14 +194,19 @@ bool names_device(const std::string& name) {
 }
 
 double seconds_per_unit(const std::string& name) {
-    static const std::map<QString, double> units{{"s", 1},        {"sec", 1},       {"seconds", 1},
-                                                 {"ms", 1e-3},    {"millis", 1e-3}, {"milliseconds", 1e-3},
-                                                 {"us", 1e-6},    {"micros", 1e-6}, {"ns", 1e-9},
-                                                 {"min", 60},     {"minutes", 60},  {"h", 3600},
-                                                 {"hours", 3600}, {"days", 86400}};
+    static const std::vector<std::pair<QStringList, double>> units{
+        {list("s sec secs second seconds"), 1},
+        {list("ms msec msecs millis millisec millisecond milliseconds"), 1e-3},
+        {list("us µs μs usec usecs micros microsec microsecond microseconds"), 1e-6},
+        {list("ns nsec nanos nanosecond nanoseconds"), 1e-9},
+        {list("min mins minute minutes"), 60},
+        {list("h hr hrs hour hours"), 3600},
+        {list("days"), 86400}};
     for (const QString& word : words_of(name)) {
-        if (units.contains(word)) {
-            return units.at(word);
+        for (const auto& [spellings, seconds] : units) {
+            if (spellings.contains(word)) {
+                return seconds;
+            }
         }
     }
     return 0;
@@ -294,16 +299,10 @@ std::vector<int> ColumnFinder::select_list(const std::string& selectors, const s
 }
 
 void ColumnFinder::refuse(const std::string& selector, const std::string& purpose) const {
-    constexpr std::size_t shown = 12;
-    std::vector<std::string> names;
-    for (const Column& column : std::span(sheet_.columns).first(std::min(shown, sheet_.columns.size()))) {
-        names.push_back(excerpt(column.name));
-    }
-    if (sheet_.columns.size() > shown) {
-        names.push_back(fmt::format("and {} more", sheet_.columns.size() - shown));
-    }
+    std::vector<std::string> names(sheet_.columns.size());
+    std::ranges::transform(sheet_.columns, names.begin(), excerpt, &Column::name);
     throw InputError("There is no column \"{}\" for {}. {}", selector, purpose,
-                     sheet_.named ? fmt::format("The columns are {}.", join(names, ", "))
+                     sheet_.named ? fmt::format("The columns are {}.", listed(names, 12))
                                   : fmt::format("The data has no header, so give a number from 1 to {}.",
                                                 sheet_.columns.size()));
 }

@@ -2,6 +2,7 @@
 
 #include "data/infer/column_names.h"
 #include "data/infer/path_parts.h"
+#include "data/read/times.h"
 #include "data/recordings/clock.h"
 #include "support/text.h"
 
@@ -49,8 +50,11 @@ std::vector<FileFacts> examine_files(const std::vector<FileTable>& files, const 
         if (shared.clock >= 0) {
             const Column& clock = pool.columns[shared.clock];
             Period& period = facts.back().period;
-            for (const double cell : std::span(clock.cells).subspan(file.first_row, file.rows)) {
-                const double time = cell * (tick > 0 ? tick : 1);
+            const auto cells = std::span(clock.cells).subspan(file.first_row, file.rows);
+            // The files of a pool may count the time since 1970 in different units.
+            const double own = epoch_tick(clock.cells) > 0 ? epoch_tick(cells) : 0;
+            for (const double cell : cells) {
+                const double time = cell * (own > 0 ? own : tick > 0 ? tick : 1);
                 period.begin = std::isnan(time) || period.begin < time ? period.begin : time;
                 period.end = std::isnan(time) || period.end > time ? period.end : time;
             }
@@ -191,10 +195,14 @@ public:
             std::ranges::any_of(facts_, [](const FileFacts& facts) { return facts.label >= 0; });
         const bool other_labels =
             labels_from_paths || !interval_words.empty() || paths_name_classes() || some_labels;
-        // Intervals that name the files one by one are those of separate subjects.
+        // Intervals that name the files one by one are those of separate subjects or takes.
         const bool shared_intervals =
             !interval_words.empty() && !std::ranges::all_of(first_files_, [&](const auto& entry) {
-                return std::ranges::all_of(path_words(entry.first + ".x"), [&](const std::string& word) {
+                std::vector<std::string> words = path_words(entry.first + ".x");
+                if (words.size() > 2) {
+                    std::erase_if(words, names_device); // "R01_gyro" is named by "R01".
+                }
+                return !words.empty() && std::ranges::all_of(words, [&](const std::string& word) {
                     return interval_words.contains(word);
                 });
             });

@@ -11,7 +11,8 @@
 namespace tacet {
 namespace {
 
-IntervalColumns guess_interval_columns(const Sheet& sheet) {
+// With `one_class`, only text or a telling name makes a column the label.
+IntervalColumns guess_interval_columns(const Sheet& sheet, bool one_class) {
     const int width = static_cast<int>(sheet.columns.size());
     const auto find = [&](const auto& test) {
         const auto found = std::ranges::find_if(sheet.columns, test);
@@ -27,7 +28,8 @@ IntervalColumns guess_interval_columns(const Sheet& sheet) {
                : width == 3 && !is_text(sheet.columns[1]) ? IntervalColumns{0, 1, 2}
                : width == 2 && !is_text(sheet.columns[0]) && is_text(sheet.columns[1])
                    ? IntervalColumns{0, -1, 1}
-                   : IntervalColumns{};
+               : width == 2 && one_class ? IntervalColumns{0, 1}
+                                         : IntervalColumns{};
     }
     IntervalColumns columns{named(names_start), named(names_end), find([](const Column& column) {
                                 return name_kind(column.name) == NameKind::label;
@@ -36,10 +38,11 @@ IntervalColumns guess_interval_columns(const Sheet& sheet) {
     columns.end = columns.end >= 0 ? columns.end : named(names_duration);
     const auto is_other = [&](const Column& column) {
         const auto index = &column - sheet.columns.data();
-        return index != columns.start && index != columns.end && !names_recording(column.name);
+        return index != columns.start && index != columns.end && !names_recording(column.name) &&
+               !names_duration(column.name);
     };
     if (columns.label < 0) {
-        const bool only_one = std::ranges::count_if(sheet.columns, is_other) == 1;
+        const bool only_one = !one_class && std::ranges::count_if(sheet.columns, is_other) == 1;
         columns.label =
             find([&](const Column& column) { return is_other(column) && (only_one || is_text(column)); });
     }
@@ -58,9 +61,17 @@ std::optional<IntervalShape> interval_shape(const Sheet& sheet, bool named_like_
         !(named_like_labels || std::ranges::any_of(sheet.columns, names_start, &Column::name))) {
         return std::nullopt;
     }
-    const IntervalColumns columns = guess_interval_columns(sheet);
-    if (columns.start < 0 || columns.label < 0 || examine(sheet.columns[columns.start]).is_text()) {
+    const IntervalColumns columns = guess_interval_columns(sheet, false);
+    if (columns.start < 0 || examine(sheet.columns[columns.start]).is_text()) {
         return std::nullopt;
+    }
+    if (columns.label < 0) { // A list of events of one class holds nothing but their bounds and recordings.
+        const auto is_bound = [](const std::string& name) {
+            return names_start(name) || names_end(name) || names_duration(name) || names_recording(name);
+        };
+        return columns.end >= 0 && std::ranges::all_of(sheet.columns, is_bound, &Column::name)
+                   ? std::optional(IntervalShape{columns, true})
+                   : std::nullopt;
     }
     const Column& labels = sheet.columns[columns.label];
     const bool sure = name_kind(labels.name) == NameKind::label || examine(labels).is_text();
@@ -102,17 +113,26 @@ std::string literal_pattern(const std::string& text) {
 
 } // namespace
 
-IntervalColumns interval_columns(const Sheet& intervals, const std::vector<std::string>& stated) {
+IntervalColumns interval_columns(const Sheet& intervals, const LayoutSettings& settings) {
     const ColumnFinder finder(intervals);
+    const bool one_class = !settings.interval_label.empty();
     std::vector<int> found;
-    for (const std::string& selector : stated) {
+    for (const std::string& selector : settings.interval_columns) {
         std::ranges::copy(finder.select_list(selector, "the intervals"), std::back_inserter(found));
     }
+    const bool bounds_alone =
+        found.size() == 2 && one_class && !examine(intervals.columns[found[1]]).is_text();
     const IntervalColumns columns = found.size() == 3   ? IntervalColumns{found[0], found[1], found[2]}
+                                    : bounds_alone      ? IntervalColumns{found[0], found[1]}
                                     : found.size() == 2 ? IntervalColumns{found[0], -1, found[1]}
-                                    : found.empty()     ? guess_interval_columns(intervals)
+                                    : found.empty()     ? guess_interval_columns(intervals, one_class)
                                                         : IntervalColumns{};
-    if (columns.start < 0 || columns.label < 0) {
+    if (columns.start >= 0 && columns.end >= 0 && columns.label < 0 && !one_class) {
+        throw InputError("{} lists intervals, but no column names their class.", intervals.files[0].path)
+            .fixed_by("interval-label",
+                      "Name it with --interval-label, and the class of all other rows with --background.");
+    }
+    if (columns.start < 0 || (columns.label < 0 && columns.end < 0)) {
         throw InputError("It is not clear which columns of {} hold each interval's start, end and label.",
                          intervals.files[0].path)
             .fixed_by("interval-columns", "Name the three in that order, as in --interval-columns 4,5,3.");

@@ -5,15 +5,18 @@
 
 namespace tacet {
 
+// The formats of annotation tools give this unit to the bounds of their intervals.
+inline constexpr std::string_view elapsed_seconds = "elapsed seconds";
+
 struct IntervalColumns {
     int start = -1;
-    int end = -1; // It may hold durations. Without one, each interval lasts until the next starts.
-    int label = -1;
+    int end = -1;   // It may hold durations. Without one, each interval lasts until the next starts.
+    int label = -1; // Without one, the recipe names the class of all intervals.
 };
 
-// Finds the columns that are `stated` as start, end and label, or as start and label. If none are stated,
-// it guesses them. Throws InputError if it cannot.
-IntervalColumns interval_columns(const Sheet& intervals, const std::vector<std::string>& stated);
+// Finds the columns that the settings state, or else guesses them. Two stated columns are the start and the
+// label or, with an interval label, the start and the end. Throws InputError if it cannot.
+IntervalColumns interval_columns(const Sheet& intervals, const LayoutSettings& settings);
 
 // Says for each file whether its columns, and for doubtful columns also its path, show that it lists
 // intervals.

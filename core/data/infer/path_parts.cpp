@@ -177,6 +177,18 @@ std::vector<std::string> path_words(const std::string& path) {
     return words;
 }
 
+bool in_test_folder(const std::string& path) {
+    static const QRegularExpression folder("(^|/)test(ing)?([ _-]?(set|data))?/",
+                                           QRegularExpression::CaseInsensitiveOption);
+    return QString::fromStdString(path).contains(folder);
+}
+
+bool in_training_folder(const std::string& path) {
+    static const QRegularExpression folder("(^|/)train(ing)?([ _-]?(set|data))?/",
+                                           QRegularExpression::CaseInsensitiveOption);
+    return QString::fromStdString(path).contains(folder);
+}
+
 bool names_classes(const std::string& source, const std::vector<std::string>& paths) {
     static const std::set<std::string> splits{"train", "training", "test",      "testing",
                                               "val",   "valid",    "validation"};

@@ -21,6 +21,10 @@ std::string without_extension(const std::string& path);
 // The words and numbers of a path without its extension, in lower case and without leading zeros.
 std::vector<std::string> path_words(const std::string& path);
 
+// Whether a folder of the path is named "test" or "testing", and whether one is named "train" or "training".
+bool in_test_folder(const std::string& path);
+bool in_training_folder(const std::string& path);
+
 // Whether that part of the paths differs in more than a number, and is not just "train" and "test".
 bool names_classes(const std::string& source, const std::vector<std::string>& paths);
 

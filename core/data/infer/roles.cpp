@@ -3,6 +3,7 @@
 #include "data/infer/column_names.h"
 #include "data/limits.h"
 #include "data/read/cells.h"
+#include "data/recordings/clock.h"
 #include "data/recordings/layout.h"
 
 #include <algorithm>
@@ -12,13 +13,13 @@ namespace tacet {
 namespace {
 
 constexpr int most_guessed_categories = 64;
-constexpr int rows_to_see_a_trend = 20;
 
 class RoleAssigner {
 public:
     RoleAssigner(const Sheet& sheet, const Recipe& recipe, const Progress& progress)
         : sheet_(sheet), recipe_(recipe), finder_(sheet), width_(static_cast<int>(sheet.columns.size())),
-          taken_(width_), wanted_(width_), kinds_(width_), ranks_(width_) {
+          taken_(width_), wanted_(width_), kinds_(width_), ranks_(width_),
+          states_group_(!recipe.group.empty()) {
         roles_.unused.resize(width_);
         for (const SheetFile& file : sheet.files) {
             if (paths_.empty() || paths_.back() != file.path) {
@@ -53,6 +54,7 @@ public:
         if (recipe_.group.empty()) {
             guess_group();
         }
+        find_test_files();
         if (recipe_.time.empty()) {
             guess_time();
         }
@@ -256,6 +258,35 @@ private:
         }
     }
 
+    // Folders for training and testing decide the split, so no group may lie in both.
+    void find_test_files() {
+        const auto tests = [](const std::string& path) {
+            return in_test_folder(path) && !in_training_folder(path);
+        };
+        if (!recipe_.split.empty() || !recipe_.hold_out.empty() ||
+            (states_group_ && recipe_.group != "@path") || std::ranges::none_of(paths_, tests) ||
+            std::ranges::none_of(paths_, in_training_folder)) {
+            return;
+        }
+        std::map<std::uint64_t, bool> sides;
+        const int column = finder_.named(roles_.group);
+        bool straddles = column < 0;
+        for (int file = 0; file < std::ssize(sheet_.files); ++file) {
+            const bool side = tests(sheet_.files[file].path);
+            roles_.test_files.push_back(side);
+            for (int row = sheet_.files[file].first_row; !straddles && row < sheet_.end_of_file(file);
+                 ++row) {
+                straddles =
+                    sides.try_emplace(std::bit_cast<std::uint64_t>(sheet_.columns[column].cells[row]), side)
+                        .first->second != side;
+            }
+        }
+        if (straddles && column >= 0) {
+            set_aside(column, "a group");
+        }
+        roles_.group = straddles ? "@path" : roles_.group;
+    }
+
     bool recurs_across_classes(const std::string& source) const {
         std::set<std::pair<std::string, std::string>> pairs;
         for (const std::string& path : paths_) {
@@ -265,52 +296,18 @@ private:
         return parts.size() >= 2 && !parts.contains("") && pairs.size() >= 2 * parts.size();
     }
 
-    // Whether it runs one way in nearly every row, as no sensor does. It may start again with each recording.
-    bool counts(int column) const {
-        const ColumnFacts& f = facts(column);
-        return f.numbers >= rows_to_see_a_trend && f.distinct >= rows_to_see_a_trend && !f.is_text() &&
-               std::max(f.rises, f.falls) >= 0.97 * (f.numbers - std::ssize(sheet_.files)) &&
-               f.numbers > 2 * std::ssize(sheet_.files);
-    }
-
-    bool numbers_rows(int column) const {
-        const ColumnFacts& f = facts(column);
-        // The unnamed index that pandas and R write, even after shuffling.
-        if (column == 0 && sheet_.named && name(0) == "column1" && f.whole &&
-            f.distinct >= std::min(sheet_.rows(), limits::classes)) {
-            return true;
-        }
-        return f.whole && (counts(column) ? f.unit_steps >= 0.8 * f.numbers
-                                          : f.numbers > 4 && f.numbers == sheet_.rows() &&
-                                                f.rises == f.numbers - 1 && f.unit_steps == f.rises);
-    }
-
-    bool is_time(int column) const {
-        const ColumnFacts& f = facts(column);
-        return (sheet_.columns[column].has_dates && !f.is_text()) || kinds_[column] == NameKind::time ||
-               (mentions_time(name(column)) && f.rises > 0 && f.falls * 10 <= f.rises);
-    }
+    bool is_time(int column) const { return holds_times(sheet_.columns[column], facts(column)); }
 
     void guess_time() {
-        int column = -1;
-        for (int c = 0; c < width_; ++c) {
-            if (open(c) && is_time(c) && !facts(c).is_text() &&
-                facts(c).distinct > std::max(1, column < 0 ? 0 : facts(column).distinct)) {
-                column = c;
-            }
-        }
-        const auto is_clock = [&](int c) {
-            return counts(c) && !numbers_rows(c) && kinds_[c] != NameKind::row_number;
-        };
-        if (const int clock = column < 0 ? best(is_clock) : -1; clock >= 0) {
-            column = clock;
-            roles_.warnings.add(
-                "\"{}\" runs one way from row to row, so it is taken to be the time. If it is a "
-                "sensor, give it a device.",
-                name(column));
-        }
-        if (column >= 0) {
+        if (const int column = find_clock(sheet_, [&](int c) { return open(c) && facts(c).distinct > 1; });
+            column >= 0) {
             roles_.time = take(column);
+            if (!is_time(column)) {
+                roles_.warnings.add(
+                    "\"{}\" runs one way from row to row, so it is taken to be the time. If it is a "
+                    "sensor, give it a device.",
+                    name(column));
+            }
         } else if (const int unread =
                        best([&](int c) { return kinds_[c] == NameKind::time && facts(c).is_text(); });
                    unread >= 0) {
@@ -342,9 +339,10 @@ private:
         } else if (kind ==
                    NameKind::group) { // NOLINT(bugprone-branch-clone): the order of the reasons matters
             set_aside(column, "a group");
-        } else if (numbers_rows(column) || (kind == NameKind::row_number && (f.whole || f.is_text()))) {
+        } else if (numbers_rows(sheet_, column, f) ||
+                   (kind == NameKind::row_number && (f.whole || f.is_text()))) {
             set_aside(column, "a row number");
-        } else if (counts(column)) {
+        } else if (runs_one_way(sheet_, f)) {
             set_aside(column, "a counter");
             roles_.warnings.add(
                 "\"{}\" runs one way from row to row, like a clock, and is not used. If it is a "
@@ -430,6 +428,7 @@ private:
     std::vector<bool> wanted_;
     std::vector<NameKind> kinds_;
     std::vector<int> ranks_;
+    bool states_group_;
     Roles roles_;
 };
 
@@ -443,7 +442,10 @@ Recipe pin_roles(Recipe recipe, const Sheet& sheet, const Roles& roles) {
     constexpr std::size_t long_run = 12; // More neighbouring columns than this are written as a range.
     recipe.layout = sheet.layout ? sheet.layout->settings : recipe.layout;
     recipe.label = roles.label;
-    recipe.group = roles.group.empty() ? "@none" : roles.group;
+    // A stated column of groups would set the folder for testing aside.
+    if (roles.test_files.empty() || roles.group == "@path") {
+        recipe.group = roles.group.empty() ? "@none" : roles.group;
+    }
     recipe.time = roles.time.empty() ? "@none" : roles.time;
     recipe.devices.clear();
     for (const DeviceRoles& device : roles.devices) {

@@ -20,6 +20,10 @@ struct Roles {
 
     std::vector<DeviceRoles> devices;
 
+    // This says for each file whether it lies in a folder for testing. It is empty unless others lie in one
+    // for training, and the recipe leaves the split open.
+    std::vector<bool> test_files;
+
     // These have an entry for each column of the sheet.
     std::vector<ColumnFacts> facts;
     std::vector<bool> categorical;

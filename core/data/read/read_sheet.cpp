@@ -70,6 +70,9 @@ FileSet::FileSet(const std::string& path, const Recipe& recipe, const SourceColu
         return is_named_like_data(file, of_fallback) && !describes_recording(file);
     };
     const auto wants = [&](const std::string& file) {
+        if (file.ends_with(".tacet-labels.csv") || name_of(file) == "tacet-recipe.json") {
+            return false;
+        }
         if (is_workbook(file)) {
             workbook_ = file;
             return false;
@@ -204,6 +207,7 @@ void FileSet::take_table(const PackedFile& file, const ReadBlock& read, bool int
         for (std::size_t column = 0; column < pool.columns.size(); ++column) {
             pool.columns[column].append(sheet.columns[column], 0, table.rows);
         }
+        pool.files.push_back({file.path, table.first_row});
         pool.lines.insert(pool.lines.end(), sheet.lines.begin(), sheet.lines.end());
     }
     table.pool = &pools_[details.pool];

@@ -1,5 +1,6 @@
 #include "data/read/settle_dates.h"
 
+#include "data/infer/column_names.h"
 #include "data/read/times.h"
 
 #include <QRegularExpression>
@@ -33,12 +34,37 @@ void settle_short_clocks(Column& column, Warnings& warnings) {
     }
 }
 
+// Files may count the time since 1970 in different units under one name, or some may hold dates. Then all
+// come to count seconds.
+void settle_epochs(const Sheet& sheet, Column& column) {
+    const auto cells_of = [&](int file) {
+        const int first = sheet.files[file].first_row;
+        return std::span(column.cells).subspan(first, sheet.end_of_file(file) - first);
+    };
+    std::set<double> ticks;
+    for (int file = 0; file < std::ssize(sheet.files); ++file) {
+        ticks.insert(epoch_tick(cells_of(file)));
+    }
+    if (!column.has_dates && (ticks.size() < 2 || ticks.contains(0) || seconds_per_unit(column.name) > 0)) {
+        return;
+    }
+    for (int file = 0; file < std::ssize(sheet.files); ++file) {
+        const double tick = epoch_tick(cells_of(file));
+        for (double& cell : tick > 0 && tick < 1 ? cells_of(file) : std::span<double>()) {
+            cell = std::isnan(cell) ? cell : cell / std::round(1 / tick);
+        }
+    }
+}
+
 } // namespace
 
 void settle_dates(Sheet& sheet, const TextFormat& format) {
     for (Column& column : sheet.columns) {
         if (column.has_short_clocks) {
             settle_short_clocks(column, sheet.warnings);
+        }
+        if (column.has_dates || mentions_time(column.name)) {
+            settle_epochs(sheet, column);
         }
         std::set<int> firsts;
         std::set<int> seconds;

@@ -6,7 +6,8 @@
 
 namespace tacet {
 
-// Decides between day/month and month/day, and between hours:minutes and minutes:seconds.
+// Decides between day/month and month/day, and between hours:minutes and minutes:seconds. It also brings
+// files that count the time since 1970 in different units to one.
 void settle_dates(Sheet& sheet, const TextFormat& format);
 
 } // namespace tacet

@@ -117,6 +117,7 @@ void Column::append(const Column& from, std::size_t first, std::size_t count) {
     has_dates = has_dates || from.has_dates;
     has_short_clocks = has_short_clocks || from.has_short_clocks;
     declared = std::max(declared, from.declared);
+    unit = unit.empty() ? from.unit : unit;
     overflowed_ = overflowed_ || from.overflowed_;
     for (std::size_t row = cells.size() - count; from.texts_.size() > 1 && row < cells.size(); ++row) {
         if (std::isnan(cells[row])) {

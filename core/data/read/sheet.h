@@ -46,6 +46,7 @@ public:
     static constexpr double empty = std::numeric_limits<double>::quiet_NaN();
 
     std::string name;
+    std::string unit; // This is what the file states, such as "m/s2", or empty.
     std::vector<double> cells;
     bool has_dates = false;        // The cells of dates hold seconds.
     bool has_short_clocks = false; // Some are like "10:30", and were read as hours and minutes.
@@ -81,10 +82,17 @@ private:
     bool overflowed_ = false;
 };
 
+// A clock went back although time went on: a counter wrapped, or daylight saving ended. Both are in ticks.
+struct ClockJump {
+    double time = 0; // From this time on, `size` more is added to the stamps.
+    double size = 0;
+};
+
 struct SheetFile {
     std::string path; // This is relative to the folder or archive.
     int first_row = 0;
-    bool cut = false; // Its last row has no line end, and may be unfinished.
+    bool cut = false;             // Its last row has no line end, and may be unfinished.
+    std::vector<ClockJump> jumps; // Joining has already taken these out of its clock.
 };
 
 struct Layout;

@@ -7,6 +7,7 @@
 #include <QRegularExpression>
 
 #include <array>
+#include <cmath>
 #include <string>
 #include <unordered_map>
 
@@ -213,6 +214,17 @@ std::optional<double> parse_time(std::string_view text) {
     const bool plausible =
         text.size() <= longest_respelt && (is_digit(text[0]) || text.find(':') != std::string_view::npos);
     return plausible ? parse_respelt(text) : std::nullopt;
+}
+
+double epoch_tick(std::span<const double> cells) {
+    const auto first = std::ranges::find_if(cells, [](double cell) { return !std::isnan(cell); });
+    for (const double tick : {1.0, 1e-3, 1e-6, 1e-9}) {
+        // These are the years 2011 to 2039. A counter since boot seldom starts within so narrow a range.
+        if (first != cells.end() && *first * tick > 1.3e9 && *first * tick < 2.2e9) {
+            return tick;
+        }
+    }
+    return 0;
 }
 
 std::optional<OpenDate> open_date(double time) {

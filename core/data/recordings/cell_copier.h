@@ -12,6 +12,7 @@ public:
     CellCopier(const Column& from, Column& to) : from_(from), to_(to), texts_(from.texts().size(), 0) {
         to.has_dates = to.has_dates || from.has_dates;
         to.declared = from.declared;
+        to.unit = from.unit;
     }
 
     double operator()(int row) {

@@ -1,6 +1,9 @@
 #include "data/recordings/clock.h"
 
+#include "data/infer/column_facts.h"
 #include "data/infer/column_names.h"
+#include "data/read/times.h"
+#include "support/statistics.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -10,12 +13,7 @@ namespace tacet {
 namespace {
 
 double median_step(std::vector<double> steps) {
-    if (steps.empty()) {
-        return 0;
-    }
-    const auto middle = steps.begin() + std::ssize(steps) / 2;
-    std::ranges::nth_element(steps, middle);
-    return *middle;
+    return steps.empty() ? 0 : quantile(steps, 0.5);
 }
 
 // The steps above `low` and up to `high`.
@@ -64,17 +62,33 @@ bool comes_in_bursts(std::span<const double> steps, double median, const std::ve
                      : rows_per_burst <= 12);
 }
 
+// A first look at a column spares a pass over all the cells of those that are plainly readings.
+bool starts_one_way(const Column& column) {
+    constexpr std::size_t enough_rows = 200;
+    int rises = 0;
+    int falls = 0;
+    for (std::size_t row = 1; row < std::min(enough_rows, column.cells.size()); ++row) {
+        rises += column.cells[row] > column.cells[row - 1] ? 1 : 0;
+        falls += column.cells[row] < column.cells[row - 1] ? 1 : 0;
+    }
+    return 2 * std::min(rises, falls) <= std::max(rises, falls);
+}
+
 } // namespace
 
 Clock measure_clock(std::span<const double> steps, double tick_seconds) {
     constexpr double rough = 0.005;
     constexpr double infinite = std::numeric_limits<double>::max();
     const double median = median_step({steps.begin(), steps.end()});
-    const std::vector<double> long_steps = steps_within(steps, 3 * median, infinite);
+    // The steps within a burst scatter widely too, but stay well below those between bursts.
+    std::vector<double> long_steps = steps_within(steps, 3 * median, infinite);
+    const double longest_short =
+        std::max(3 * median, long_steps.size() < 8 ? 0 : quantile(long_steps, 0.75) / 4);
+    long_steps = steps_within(steps, longest_short, infinite);
     if (!long_steps.empty() && (median == 0 || comes_in_bursts(steps, median, long_steps, tick_seconds))) {
         // The mean is taken over whole bursts, from the start of one to the start of another.
         const double usual = median_step(long_steps);
-        const auto is_long = [&](double step) { return step > 3 * median; };
+        const auto is_long = [&](double step) { return step > longest_short; };
         const auto first = std::ranges::find_if(steps, is_long) + 1;
         const auto last = std::find_if(steps.rbegin(), steps.rend(), is_long).base();
         const double step =
@@ -91,21 +105,45 @@ Clock measure_clock(std::span<const double> steps, double tick_seconds) {
     return {exact ? Clock::Kind::exact : Clock::Kind::jittery, step, step};
 }
 
+void refuse_slow_files(const std::vector<FileClock>& files, double step, double tolerance,
+                       double tick_seconds) {
+    std::vector<std::string> slow;
+    double slowest = 0;
+    for (const auto& [path, clock] : files) {
+        if (clock.is_steady() && clock.step > tolerance * step) {
+            slow.insert(slow.end(), slow.empty() || slow.back() != path ? 1 : 0, path);
+            slowest = std::max(slowest, clock.step);
+        }
+    }
+    if (slow.empty()) {
+        return;
+    }
+    if (tick_seconds == 0) {
+        throw InputError("No one rate fits all the recordings. The clock of {} steps by up to {:.4g}, and "
+                         "that of others by {:.4g}.",
+                         listed(slow, 5), slowest, step)
+            .fixed_by(
+                "rate",
+                "Give --time-unit and the slowest --rate, or --time @row if the clock does not matter.");
+    }
+    const double rate = 1 / (slowest * tick_seconds);
+    throw InputError("No one rate fits all the recordings. The rate of {} is as low as {:.4g} Hz, where the "
+                     "rest come at {:.4g} Hz.",
+                     listed(slow, 5), rate, 1 / (step * tick_seconds))
+        .fixed_by("rate", fmt::format("Give --rate {:.4g}, or leave the slow files out with --files.", rate));
+}
+
 double tick_seconds(const Column& column, const Recipe& recipe) {
     if (column.has_dates) {
         return 1;
     }
-    if (const double stated =
-            seconds_per_unit(recipe.layout.time_unit.empty() ? column.name : recipe.layout.time_unit);
-        stated > 0) {
-        return stated;
-    }
-    const auto first = std::ranges::find_if(column.cells, [](double cell) { return !std::isnan(cell); });
-    for (const double tick : {1.0, 1e-3, 1e-6, 1e-9}) {
-        // These are the years 2011 to 2039. A counter since boot seldom starts within so narrow a range.
-        if (first != column.cells.end() && *first * tick > 1.3e9 && *first * tick < 2.2e9) {
-            return tick;
+    for (const std::string& name : {recipe.layout.time_unit, column.unit, column.name}) {
+        if (const double stated = seconds_per_unit(name); stated > 0) {
+            return stated;
         }
+    }
+    if (const double tick = epoch_tick(column.cells); tick > 0) {
+        return tick;
     }
     // Clocks of smaller units step by whole numbers, so one that steps by small fractions counts seconds.
     constexpr std::size_t enough_steps = 200;
@@ -124,43 +162,45 @@ double tick_seconds(const Sheet& sheet, const std::string& time, const Recipe& r
     return column < 0 ? 0 : tick_seconds(sheet.columns[column], recipe);
 }
 
+bool holds_times(const Column& column, const ColumnFacts& facts) {
+    return (column.has_dates && !facts.is_text()) || name_kind(column.name) == NameKind::time ||
+           (mentions_time(column.name) && facts.rises > 0 && facts.falls * 10 <= facts.rises);
+}
+
+int find_clock(const Sheet& sheet, const std::function<bool(int column)>& is_free) {
+    int named = -1;
+    int running = -1;
+    ColumnFacts best;
+    for (int index = 0; index < std::ssize(sheet.columns); ++index) {
+        const Column& column = sheet.columns[index];
+        if (!is_free(index) || !(column.has_dates || mentions_time(column.name) ||
+                                 (named < 0 && running < 0 && starts_one_way(column)))) {
+            continue;
+        }
+        // The finest clock wins, so a time of day beats its date.
+        if (const ColumnFacts facts = examine(column); holds_times(column, facts)) {
+            if (!facts.is_text() && (facts.distinct > best.distinct ||
+                                     (facts.distinct == best.distinct && facts.blocks > 2 * best.blocks))) {
+                named = index;
+                best = facts;
+            }
+        } else if (running < 0 && runs_one_way(sheet, facts) &&
+                   name_kind(column.name) != NameKind::row_number &&
+                   (!numbers_rows(sheet, index, facts) || epoch_tick(column.cells) > 0)) {
+            running = index;
+        }
+    }
+    return named >= 0 ? named : running;
+}
+
 int clock_column(const Sheet& sheet, const Recipe& recipe) {
     if (recipe.time.starts_with('@') || sheet.rows() == 0) {
         return -1;
     }
-    if (const int stated = recipe.time.empty() ? -1 : ColumnFinder(sheet).single(recipe.time); stated >= 0) {
-        return stated;
-    }
-    // The clock is the candidate that changes most often in the first rows, so a time of day beats its date.
-    constexpr int fewest_unnamed_rows = 10;
-    constexpr int enough_rows = 200;
-    int best = -1;
-    int most_changes = -1;
-    for (int index = 0; index < std::ssize(sheet.columns); ++index) {
-        const Column& column = sheet.columns[index];
-        int rows = 0; // Empty cells are not counted.
-        int numbers = 0;
-        int rises = 0;
-        int falls = 0;
-        double before = Column::empty;
-        for (auto cell = column.cells.begin(); cell != column.cells.end() && rows < enough_rows; ++cell) {
-            if (!Column::is_empty(*cell)) {
-                ++rows;
-                numbers += std::isnan(*cell) ? 0 : 1;
-                rises += *cell > before ? 1 : 0;
-                falls += *cell < std::exchange(before, *cell) ? 1 : 0;
-            }
-        }
-        const bool is_clock =
-            column.has_dates || name_kind(column.name) == NameKind::time ||
-            (mentions_time(column.name) && rises > 0 && 10 * falls <= rises) ||
-            (!sheet.named && index == 0 && rows >= fewest_unnamed_rows && 10 * rises >= 9 * (rows - 1));
-        if (is_clock && 2 * numbers > rows && rises + falls > most_changes) {
-            best = index;
-            most_changes = rises + falls;
-        }
-    }
-    return best;
+    const int stated = recipe.time.empty() ? -1 : ColumnFinder(sheet).single(recipe.time);
+    const int found = stated >= 0 ? stated : find_clock(sheet, [](int) { return true; });
+    // With no header, a clock that counts whole seconds looks like the numbers of the rows.
+    return found < 0 && !sheet.named && numbers_rows(sheet, 0, examine(sheet.columns[0])) ? 0 : found;
 }
 
 } // namespace tacet

@@ -24,6 +24,16 @@ Codes read_groups(const Table& table, const Codes& labels, Warnings& warnings) {
     return groups;
 }
 
+std::vector<bool> test_folder_groups(const Table& table) {
+    const std::vector<bool>& files = table.roles.test_files;
+    std::vector<bool> tested(files.empty() ? 0 : table.samples.families.size());
+    for (std::size_t sample = 0; !files.empty() && sample < table.samples.starts.size(); ++sample) {
+        tested[table.samples.groups[sample]] =
+            files[table.sheet->file_of(table.sequence.rows[table.samples.starts[sample]])];
+    }
+    return tested;
+}
+
 void unite_families(Table& table, const std::vector<int>& group_of_recording, int groups) {
     SampleIndex& index = table.samples;
     const Sequence& sequence = table.sequence;

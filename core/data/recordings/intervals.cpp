@@ -4,22 +4,67 @@
 #include "data/infer/interval_files.h"
 #include "data/infer/path_parts.h"
 #include "data/recordings/clock.h"
+#include "data/recordings/row_order.h"
 #include "data/recordings/sequence.h"
 #include "support/text.h"
 
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <limits>
+#include <map>
 #include <set>
 
 namespace tacet {
 namespace {
 
+struct Interval {
+    double start = 0;
+    double end = 0;
+    int row = 0; // This is a row of the sheet of intervals.
+};
+
+// From `start` until the next one starts, rows have the label of this row of the intervals, or none for -1.
+struct LabelChange {
+    double start = 0;
+    int row = -1;
+};
+
+// Where intervals overlap, the one that starts later holds. They must be in the order of their starts.
+std::vector<LabelChange> label_changes(const std::vector<Interval>& intervals) {
+    constexpr double never = std::numeric_limits<double>::infinity();
+    std::vector<LabelChange> changes{{-never}};
+    std::vector<const Interval*> open; // The latest is on top.
+    const auto close_until = [&](double time) {
+        while (!open.empty() && open.back()->end <= time && open.back()->end < never) {
+            const double end = open.back()->end;
+            while (!open.empty() && open.back()->end <= end) {
+                open.pop_back();
+            }
+            changes.push_back({end, open.empty() ? -1 : open.back()->row});
+        }
+    };
+    for (const Interval& interval : intervals) {
+        close_until(interval.start);
+        open.push_back(&interval);
+        changes.push_back({interval.start, interval.row});
+    }
+    close_until(never);
+    return changes;
+}
+
 // The rows of one file that agree in every column by which intervals are matched.
 struct Target {
     int file = 0;
     std::vector<int> rows;
-    std::vector<int> intervals; // These are rows of the sheet of intervals.
+    double first = 0; // These are its earliest and its latest time, if there is a clock.
+    double last = 0;
+};
+
+// Some intervals, in the order of their file, and the targets that they are for. Thousands may share them.
+struct Schedule {
+    std::vector<Interval> intervals;
+    std::vector<Target> targets;
 };
 
 // Names are compared without their case, their extension, leading zeros or the star of a joined path. With
@@ -56,6 +101,11 @@ MatchCodes match_codes(Codes wanted, Codes offered) {
     });
     codes.rows = renumber(offered, [&](const std::string& name) {
         auto entry = numbers.find(match_key(name, false));
+        // A list of files may leave out the folders that they all lie in.
+        for (std::size_t slash = 0;
+             entry == numbers.end() && !by_number && (slash = name.find('/', slash) + 1) > 0;) {
+            entry = numbers.find(match_key(name.substr(slash), false));
+        }
         entry = entry == numbers.end() && by_number ? numbers.find(match_key(name, true)) : entry;
         if (entry == numbers.end()) {
             return -2;
@@ -127,31 +177,35 @@ class IntervalLabeller {
 public:
     IntervalLabeller(Sheet& sheet, const Sheet& intervals, const Recipe& recipe, Layout& layout)
         : sheet_(sheet), intervals_(intervals), recipe_(recipe), layout_(layout), settings_(layout.settings),
-          columns_(interval_columns(intervals, settings_.interval_columns)),
+          columns_(interval_columns(intervals, settings_)),
           clock_(layout.time.empty() ? clock_column(sheet, recipe) : ColumnFinder(sheet).named(layout.time)) {
     }
 
     void run() {
         sheet_.warnings.add(intervals_.warnings);
-        read_bounds();
-        find_targets();
         if (clock_ >= 0) {
-            times_ = read_times(sheet_, sheet_.columns[clock_].name);
+            times_ = read_times(sheet_, sheet_.columns[clock_].name, &jumps_);
             tick_ = tick_seconds(sheet_.columns[clock_], recipe_);
         }
+        read_bounds();
+        find_schedules();
         if (settings_.interval_unit.empty()) {
             guess_unit();
         }
         check_unit();
-        check_sharing();
 
-        const Column& names = intervals_.columns[columns_.label];
-        Column labels(intervals_.named ? names.name : "label");
-        labels.cells.resize(sheet_.rows(), Column::empty);
-        for (Target& target : targets_) {
-            label_rows(target, labels);
+        Column labels(intervals_.named && columns_.label >= 0 ? intervals_.columns[columns_.label].name
+                                                              : "label");
+        const std::vector<double> names = label_cells(labels);
+        labels.cells.resize(sheet_.rows(), labels.text_cell(settings_.background));
+        bool covered = false;
+        bool matched = false;
+        for (const Schedule& schedule : schedules_) {
+            check_sharing(schedule);
+            covered = label_rows(schedule, names, labels) || covered;
+            matched = matched || !schedule.intervals.empty();
         }
-        if (std::ranges::all_of(labels.cells, Column::is_empty)) {
+        if (!covered && (matched || settings_.background.empty())) {
             throw InputError("No interval of {} covers a row of readings.", intervals_.files[0].path)
                 .fixed_by("interval-unit", "Check --interval-unit and --interval-match.");
         }
@@ -185,22 +239,14 @@ private:
         starts_ = read(columns_.start);
         ends_ = columns_.end < 0 ? std::vector(starts_.size(), std::numeric_limits<double>::infinity())
                                  : read(columns_.end);
-        const bool lengths = columns_.end >= 0 && names_duration(intervals_.columns[columns_.end].name);
-        const double length_tick = lengths ? tick_seconds(intervals_.columns[columns_.end], {}) : 0;
+        ends_are_lengths_ = columns_.end >= 0 && names_duration(intervals_.columns[columns_.end].name);
         bound_tick_ = tick_seconds(start_column(), {});
-        for (int row = 0; row < intervals_.rows(); ++row) {
-            if (lengths) {
-                ends_[row] =
-                    starts_[row] +
-                    ends_[row] * (length_tick > 0 && bound_tick_ > 0 ? length_tick / bound_tick_ : 1);
-            }
-            if (ends_[row] < starts_[row]) {
-                throw InputError("{}: the interval ends before it starts.", intervals_.where(row))
-                    .fixed_by("interval-columns",
-                              "If other columns hold its start and end, give --interval-columns.");
-            }
+        if (ends_are_lengths_) {
+            const double tick = tick_seconds(intervals_.columns[columns_.end], {});
+            const double scale = tick > 0 && bound_tick_ > 0 ? tick / bound_tick_ : 1;
+            std::ranges::transform(starts_, ends_, ends_.begin(),
+                                   [&](double start, double length) { return start + length * scale; });
         }
-        ends_are_lengths_ = lengths;
         settings_.interval_columns.clear();
         for (const int column : {columns_.start, columns_.end, columns_.label}) {
             if (column >= 0) {
@@ -265,41 +311,49 @@ private:
         return matches;
     }
 
-    void find_targets() {
+    void find_schedules() {
         const std::vector<MatchCodes> matches = read_matches();
-        std::map<std::pair<int, std::vector<int>>, std::vector<int>> by_file_and_key;
+        std::map<std::pair<int, std::vector<int>>, std::vector<Interval>> by_file_and_key;
         std::vector<int> key(matches.size());
         for (int row = 0; row < intervals_.rows(); ++row) {
             std::ranges::transform(matches, key.begin(),
                                    [&](const MatchCodes& match) { return match.intervals[row]; });
-            by_file_and_key[{intervals_.file_of(row), key}].push_back(row);
+            by_file_and_key[{intervals_.file_of(row), key}].push_back({starts_[row], ends_[row], row});
         }
         const std::vector<std::vector<int>> owners = match_paths(sheet_, intervals_);
+        std::map<std::pair<std::vector<int>, std::vector<int>>, std::size_t> schedule_numbers;
         // The pieces of a broken recording share a path, and count their rows and seconds together.
-        std::map<std::pair<std::string, std::vector<int>>, std::size_t> places;
+        std::map<std::pair<std::string, std::vector<int>>, std::size_t> target_numbers;
+        const auto target_of = [&](int file) -> Target& {
+            const auto [number, added] = schedule_numbers.try_emplace({owners[file], key}, schedules_.size());
+            Schedule& schedule = added ? schedules_.emplace_back() : schedules_[number->second];
+            for (const int owner : std::span(owners[file]).first(added ? owners[file].size() : 0)) {
+                std::ranges::copy(by_file_and_key[{owner, key}], std::back_inserter(schedule.intervals));
+            }
+            const std::size_t place =
+                target_numbers.try_emplace({sheet_.files[file].path, key}, schedule.targets.size())
+                    .first->second;
+            return place < schedule.targets.size() ? schedule.targets[place]
+                                                   : schedule.targets.emplace_back(Target{file});
+        };
         for (int file = 0; file < std::ssize(sheet_.files); ++file) {
-            const int first = sheet_.files[file].first_row;
-            std::size_t place = 0;
-            for (int row = first, end = sheet_.end_of_file(file); row < end; ++row) {
-                if (row == first || std::ranges::any_of(matches, [&](const MatchCodes& match) {
+            Target* target = nullptr;
+            for (int row = sheet_.files[file].first_row, end = sheet_.end_of_file(file); row < end; ++row) {
+                if (target == nullptr || std::ranges::any_of(matches, [&](const MatchCodes& match) {
                         return match.rows[row] != match.rows[row - 1];
                     })) {
                     std::ranges::transform(matches, key.begin(),
                                            [&](const MatchCodes& match) { return match.rows[row]; });
-                    place = places.emplace(std::pair(sheet_.files[file].path, key), targets_.size())
-                                .first->second;
+                    target = &target_of(file);
                 }
-                if (place == targets_.size()) {
-                    Target& target = targets_.emplace_back(Target{file});
-                    for (const int owner : owners[file]) {
-                        std::ranges::copy(by_file_and_key[{owner, key}],
-                                          std::back_inserter(target.intervals));
-                    }
-                    std::ranges::stable_sort(target.intervals, {},
-                                             [&](int interval) { return starts_[interval]; });
-                }
-                targets_[place].rows.push_back(row);
+                const double time = times_.empty() ? 0 : times_[row];
+                target->first = target->rows.empty() ? time : std::min(target->first, time);
+                target->last = target->rows.empty() ? time : std::max(target->last, time);
+                target->rows.push_back(row);
             }
+        }
+        for (Schedule& schedule : schedules_) {
+            std::ranges::stable_sort(schedule.targets, {}, &Target::first);
         }
     }
 
@@ -308,17 +362,30 @@ private:
         return bound_tick_ > 0 && tick_ > 0 && bound_tick_ != tick_ ? bound * bound_tick_ / tick_ : bound;
     }
 
+    double last_bound(const Interval& interval) const {
+        return columns_.end < 0 ? interval.start : interval.end;
+    }
+
     // Whether the intervals, read as times, touch the recordings. If their unit is in doubt, most must do so.
     bool fits_clock(bool known_unit) const {
         std::size_t inside = 0;
         std::size_t count = 0;
-        for (const Target& target : targets_) {
-            const auto [first, last] =
-                std::ranges::minmax(target.rows, {}, [&](int row) { return times_[row]; });
-            for (const int interval : target.intervals) {
-                const double end = columns_.end < 0 ? starts_[interval] : ends_[interval];
-                inside +=
-                    in_ticks(starts_[interval]) <= times_[last] && in_ticks(end) >= times_[first] ? 1 : 0;
+        for (const Schedule& schedule : schedules_) {
+            std::vector<double>
+                latest; // This is the latest time in the first target, the first two and so on.
+            for (const Target& target : schedule.targets) {
+                latest.push_back(std::max(target.last, latest.empty() ? target.last : latest.back()));
+            }
+            const bool wraps = std::ranges::any_of(
+                schedule.targets, [&](const Target& target) { return !jumps_[target.file].empty(); });
+            for (const Interval& interval : schedule.intervals) {
+                const auto reaching =
+                    std::ranges::lower_bound(latest, in_ticks(interval.start)) - latest.begin();
+                inside += reaching < std::ssize(latest) &&
+                                  (schedule.targets[reaching].first <= in_ticks(last_bound(interval)) ||
+                                   (wraps && start_column().has_dates == sheet_.columns[clock_].has_dates))
+                              ? 1
+                              : 0;
                 ++count;
             }
         }
@@ -328,11 +395,13 @@ private:
     // Whether the intervals, read as times, reach well into the recordings. Seconds or rows that were read as
     // milliseconds would all lie at the very start.
     bool fills_clock() const {
-        return std::ranges::any_of(targets_, [&](const Target& target) {
-            const double first = times_[target.rows.front()];
-            const double quarter = first + (times_[target.rows.back()] - first) / 4;
-            return std::ranges::any_of(target.intervals, [&](int interval) {
-                return in_ticks(columns_.end < 0 ? starts_[interval] : ends_[interval]) >= quarter;
+        return std::ranges::any_of(schedules_, [&](const Schedule& schedule) {
+            const auto quarter = [](const Target& target) {
+                return target.first + (target.last - target.first) / 4;
+            };
+            const double least = quarter(*std::ranges::min_element(schedule.targets, {}, quarter));
+            return std::ranges::any_of(schedule.intervals, [&](const Interval& interval) {
+                return in_ticks(last_bound(interval)) >= least;
             });
         });
     }
@@ -344,7 +413,9 @@ private:
         const bool counted = mentions_rows(start_column().name);
         const bool same_unit = tick_ > 0 && bound_tick_ > 0;
         std::string& unit = settings_.interval_unit;
-        if (!counted && clock_ >= 0 && fits_clock(same_unit) && (same_unit || fills_clock())) {
+        // Annotation tools count from the start of the recording, whatever its clock showed then.
+        const bool elapsed = start_column().unit == elapsed_seconds;
+        if (!counted && !elapsed && clock_ >= 0 && fits_clock(same_unit) && (same_unit || fills_clock())) {
             unit = "clock";
         } else if (!counted && (timed || !all_whole)) {
             unit = "elapsed";
@@ -363,10 +434,12 @@ private:
 
     // Whether some interval would start after its recording's end if it counted seconds.
     bool reaches_past_seconds() const {
-        return std::ranges::any_of(targets_, [&](const Target& target) {
-            return !target.intervals.empty() &&
-                   starts_[target.intervals.back()] >
-                       static_cast<double>(target.rows.size()) * recipe_.period.value_or(0);
+        return std::ranges::any_of(schedules_, [&](const Schedule& schedule) {
+            const auto rows = [](const Target& target) { return static_cast<double>(target.rows.size()); };
+            const double seconds =
+                rows(*std::ranges::min_element(schedule.targets, {}, rows)) * recipe_.period.value_or(0);
+            return std::ranges::any_of(schedule.intervals,
+                                       [&](const Interval& interval) { return interval.start > seconds; });
         });
     }
 
@@ -393,21 +466,15 @@ private:
 
     // One list of intervals may serve several recordings if the clock tells them apart. Otherwise only the
     // user knows whether all followed the same schedule.
-    void check_sharing() const {
-        std::map<int, const Target*> first_users;
-        for (const Target& target : targets_) {
-            if (target.intervals.empty() || stated_matches_) {
-                continue;
-            }
-            const Target& other = *first_users.emplace(target.intervals[0], &target).first->second;
-            const bool absolute =
-                settings_.interval_unit == "clock" && tick_ > 0 && times_[target.rows[0]] * tick_ > 1e8;
-            if (&other != &target && !absolute &&
-                (settings_.interval_unit != "clock" ||
-                 (times_[target.rows[0]] < times_[other.rows.back()] &&
-                  times_[other.rows[0]] < times_[target.rows.back()]))) {
+    void check_sharing(const Schedule& schedule) const {
+        const bool by_clock = settings_.interval_unit == "clock";
+        for (std::size_t index = 1;
+             index < schedule.targets.size() && !schedule.intervals.empty() && !stated_matches_; ++index) {
+            const Target& other = schedule.targets[index - 1];
+            const Target& target = schedule.targets[index];
+            if (!by_clock || (target.first < other.last && !(target.first * tick_ > 1e8))) {
                 throw InputError("The intervals in {} fit both {} and {}.",
-                                 intervals_.files[intervals_.file_of(target.intervals[0])].path,
+                                 intervals_.files[intervals_.file_of(schedule.intervals[0].row)].path,
                                  sheet_.files[other.file].path, sheet_.files[target.file].path)
                     .fixed_by("interval-match", "Name the column that tells them apart, as in "
                                                 "--interval-match subject=@folder, or give "
@@ -416,60 +483,132 @@ private:
         }
     }
 
-    // Where each of a target's rows lies, in the unit of the intervals' bounds. It also puts them in order.
-    std::vector<double> positions(Target& target) const {
-        const std::string& unit = settings_.interval_unit;
-        const bool by_clock = unit == "clock" || (unit == "elapsed" && tick_ > 0);
-        const auto time_of = [&](int row) { return times_[row]; };
-        if (by_clock && !std::ranges::is_sorted(target.rows, {}, time_of)) {
-            std::ranges::stable_sort(target.rows, {}, time_of);
+    // The cell of `labels` for each interval.
+    std::vector<double> label_cells(Column& labels) const {
+        std::vector<double> cells(intervals_.rows(), labels.text_cell(settings_.interval_label));
+        for (int row = 0; columns_.label >= 0 && row < intervals_.rows(); ++row) {
+            const Column& names = intervals_.columns[columns_.label];
+            if (const double name = names.cells[row]; !Column::is_empty(name)) {
+                cells[row] = std::isnan(name) ? labels.text_cell(names.text(name)) : name;
+            }
         }
+        return cells;
+    }
+
+    // Moves bounds that were read off a clock that jumped back to the time that runs on. Where the clock
+    // showed a bound twice, the order of the intervals decides.
+    void follow_jumps(std::vector<Interval>& intervals, const Target& target) const {
+        const std::vector<ClockJump>& jumps = jumps_[target.file];
+        const double beyond = target.last + jumps.back().size / 2;
+        std::size_t steps_back = 0;
+        double before = -std::numeric_limits<double>::infinity();
+        for (const Interval& interval : intervals) {
+            steps_back += interval.start < before || interval.end < interval.start ? 1 : 0;
+            before = std::min(interval.start, interval.end);
+        }
+        const bool daylight_saving = sheet_.columns[clock_].has_dates && target.first > 1e8;
+        const bool in_order = steps_back <= jumps.size() && (steps_back > 0 || !daylight_saving);
+        const auto place = [&](double& bound, double earliest, int row) {
+            const std::vector<double> times =
+                times_of_stamp(bound, jumps, target.first - jumps[0].size / 100, beyond);
+            if (times.size() > 1 && !in_order && daylight_saving) {
+                throw InputError("{}: the clock of {} shows this time twice, because daylight saving ends.",
+                                 intervals_.where(row), sheet_.files[target.file].path)
+                    .fixed_by("interval-unit", "Write the times with their offset from UTC, or as seconds "
+                                               "since the first row with --interval-unit elapsed.");
+            }
+            const auto next = std::ranges::lower_bound(times, earliest);
+            bound = next != times.end() ? *next : times.empty() ? bound : times.back();
+        };
+        before = -std::numeric_limits<double>::infinity();
+        for (Interval& interval : intervals) {
+            const double length = interval.end - interval.start;
+            place(interval.start, in_order ? before : target.first - jumps[0].size, interval.row);
+            before = interval.start;
+            if (columns_.end < 0 || ends_are_lengths_) {
+                interval.end = interval.start + length;
+            } else {
+                place(interval.end, interval.start, interval.row);
+            }
+        }
+    }
+
+    // The changes of label, in the unit of the rows' positions. With `jumping`, they are for that target
+    // alone.
+    std::vector<LabelChange> changes_of(std::vector<Interval> intervals, const Target* jumping) const {
+        const std::string& unit = settings_.interval_unit;
+        const double included = unit.starts_with("rows") && !ends_are_lengths_ ? 1 : 0;
+        for (Interval& interval : std::span(intervals).first(unit == "clock" ? intervals.size() : 0)) {
+            interval = {in_ticks(interval.start), in_ticks(interval.end), interval.row};
+        }
+        if (jumping != nullptr) {
+            follow_jumps(intervals, *jumping);
+        }
+        for (Interval& interval : intervals) {
+            if (interval.end < interval.start) {
+                throw InputError("{}: the interval ends before it starts.", intervals_.where(interval.row))
+                    .fixed_by("interval-columns",
+                              "If other columns hold its start and end, give --interval-columns.");
+            }
+            interval.end += included;
+        }
+        std::ranges::stable_sort(intervals, {}, &Interval::start);
+        return label_changes(intervals);
+    }
+
+    // Where each of a target's rows lies, in the unit of the intervals' bounds.
+    std::vector<double> positions(const Target& target) const {
+        const std::string& unit = settings_.interval_unit;
         const double bound_seconds = bound_tick_ > 0 ? bound_tick_ : 1;
         std::vector<double> places(target.rows.size());
         for (std::size_t index = 0; index < places.size(); ++index) {
             const auto count = static_cast<double>(index);
-            places[index] =
-                unit == "clock" ? times_[target.rows[index]]
-                : by_clock ? (times_[target.rows[index]] - times_[target.rows[0]]) * tick_ / bound_seconds
-                : counts_rows() ? count + (unit == "rows" ? 1 : 0)
-                                : count * recipe_.period.value_or(0) / bound_seconds;
+            places[index] = unit == "clock" ? times_[target.rows[index]]
+                            : counts_rows() ? count + (unit == "rows" ? 1 : 0)
+                            : tick_ > 0 ? (times_[target.rows[index]] - target.first) * tick_ / bound_seconds
+                                        : count * recipe_.period.value_or(0) / bound_seconds;
         }
         return places;
     }
 
-    void label_rows(Target& target, Column& labels) {
-        if (target.intervals.empty()) {
-            sheet_.warnings.add("No interval belongs to {}, so its rows have no label.",
-                                sheet_.where(target.rows[0]));
-            return;
-        }
-        const std::vector<double> places = positions(target);
-        const std::string& unit = settings_.interval_unit;
-        const bool includes_end = unit.starts_with("rows") && !ends_are_lengths_;
-        const double slack = 1e-3 * (places.back() - places.front()) / static_cast<double>(places.size());
-        const auto bound = [&](double value) {
-            return (unit == "clock" ? in_ticks(value) : value) - std::min(slack, 0.5);
-        };
-
-        // The intervals that have started lie on a stack, with the latest on top.
-        std::vector<std::pair<double, double>> open; // Each entry is an end and a label.
-        const Column& names = intervals_.columns[columns_.label];
-        auto next = target.intervals.begin();
-        for (std::size_t index = 0; index < places.size(); ++index) {
-            for (; next != target.intervals.end() && bound(starts_[*next]) <= places[index]; ++next) {
-                const double name = names.cells[*next];
-                open.emplace_back(bound(ends_[*next] + (includes_end ? 1 : 0)),
-                                  std::isnan(name) ? labels.text_cell(names.text(name)) : name);
+    // Returns whether any row lies in an interval.
+    bool label_rows(const Schedule& schedule, const std::vector<double>& names, Column& labels) {
+        std::vector<LabelChange> shared;
+        bool covered = false;
+        for (const Target& target : schedule.targets) {
+            if (schedule.intervals.empty() && settings_.background.empty()) {
+                sheet_.warnings.add("No interval belongs to {}, so its rows have no label.",
+                                    sheet_.where(target.rows[0]));
             }
-            while (!open.empty() && open.back().first <= places[index]) {
-                open.pop_back();
+            // Bounds that were written as times since 1970 know nothing of a local clock's jumps.
+            const bool jumps = settings_.interval_unit == "clock" && !jumps_[target.file].empty() &&
+                               (start_column().has_dates || !sheet_.columns[clock_].has_dates);
+            std::vector<LabelChange> own;
+            std::vector<LabelChange>& changes = jumps ? own : shared;
+            if (changes.empty()) {
+                changes = changes_of(schedule.intervals, jumps ? &target : nullptr);
             }
-            labels.cells[target.rows[index]] = open.empty() ? Column::empty : open.back().second;
+            const std::vector<double> places = positions(target);
+            const auto [first, last] = std::ranges::minmax(places);
+            // A row whose time was rounded down still lies in the interval that starts there.
+            const double slack = std::min(1e-3 * (last - first) / static_cast<double>(places.size()), 0.5);
+            for (std::size_t index = 0; index < places.size(); ++index) {
+                const int row =
+                    std::prev(std::ranges::upper_bound(changes.begin() + 1, changes.end(),
+                                                       places[index] + slack, {}, &LabelChange::start))
+                        ->row;
+                if (row >= 0) {
+                    labels.cells[target.rows[index]] = names[row];
+                    covered = true;
+                }
+            }
+            if (counts_rows() && changes.size() > 2 && changes.end()[-2].start > last &&
+                changes.end()[-2].row >= 0) {
+                sheet_.warnings.add("{}: the interval lies past the last row of {}.",
+                                    intervals_.where(changes.end()[-2].row), sheet_.files[target.file].path);
+            }
         }
-        if (counts_rows() && next != target.intervals.end()) {
-            sheet_.warnings.add("{}: the interval lies past the last row of {}.", intervals_.where(*next),
-                                sheet_.files[target.file].path);
-        }
+        return covered;
     }
 
     Sheet& sheet_;
@@ -485,8 +624,9 @@ private:
     double bound_tick_ = 0; // This is their unit in seconds, or 0 if their column does not say.
     bool ends_are_lengths_ = false;
     bool stated_matches_ = false;
-    std::vector<Target> targets_;
-    std::vector<double> times_; // These are the readings' times, in ticks of `tick_` seconds.
+    std::vector<Schedule> schedules_;
+    std::vector<std::vector<ClockJump>> jumps_; // These are by file.
+    std::vector<double> times_;                 // These are the readings' times, in ticks of `tick_` seconds.
     double tick_ = 0;
 };
 

@@ -6,8 +6,9 @@
 
 namespace tacet {
 
-// Adds a column of labels to `sheet`, which is empty outside the intervals. Where intervals overlap, the one
-// that starts later holds. `layout` gains the choices made and names the new column as the label.
+// Adds a column of labels to `sheet`, which outside the intervals is empty or holds the background. Where
+// intervals overlap, the one that starts later holds. `layout` gains the choices made and names the new
+// column as the label.
 void apply_intervals(Sheet& sheet, const Sheet& intervals, const Recipe& recipe, Layout& layout);
 
 } // namespace tacet

@@ -5,6 +5,7 @@
 #include "data/recordings/cell_copier.h"
 #include "data/recordings/joined_columns.h"
 #include "data/recordings/resample.h"
+#include "data/recordings/row_order.h"
 #include "data/recordings/sequence.h"
 #include "support/text.h"
 
@@ -23,41 +24,33 @@ Clock clock_of(std::span<const double> times, double tick) {
     return measure_clock(std::span(steps).subspan(steps.empty() ? 0 : 1), tick);
 }
 
-// Orders rows by time, and cuts them where the clock was restarted. A clock that goes back by only a little,
-// or very often, belongs to rows that were written out of order.
-std::vector<Track> order_by_time(const std::vector<int>& rows, const std::vector<double>& times) {
-    std::vector<std::size_t> cuts{0};
-    std::size_t back = 0;
-    for (std::size_t at = 1; at < rows.size(); ++at) {
-        const double fall = times[rows[at - 1]] - times[rows[at]];
-        back += fall > 0 ? 1 : 0;
-        if (fall > 0 && at - cuts.back() >= 5 && 2 * fall > times[rows[at - 1]] - times[rows[cuts.back()]]) {
-            cuts.push_back(at);
-        }
-    }
-    cuts.resize(5 * back > rows.size() ? 1 : cuts.size());
-    cuts.push_back(rows.size());
-    std::vector<Track> tracks(cuts.size() - 1);
+// A track for each start of the clock.
+std::vector<Track> cut_tracks(std::vector<int>& rows, const std::vector<double>& times) {
+    std::vector<int> starts = order_by_time(rows, times);
+    std::vector<Track> tracks(starts.size());
+    starts.push_back(static_cast<int>(rows.size()));
     for (std::size_t index = 0; index < tracks.size(); ++index) {
         Track& track = tracks[index];
-        const auto part = std::span(rows).subspan(cuts[index], cuts[index + 1] - cuts[index]);
-        track.rows.assign(part.begin(), part.end());
-        if (const auto time_of = [&](int row) { return times[row]; };
-            !std::ranges::is_sorted(part, {}, time_of)) {
-            std::ranges::stable_sort(track.rows, {}, time_of);
-        }
-        track.times.reserve(part.size());
+        track.rows.assign(rows.begin() + starts[index], rows.begin() + starts[index + 1]);
+        track.times.reserve(track.rows.size());
         for (const int row : track.rows) {
-            track.times.push_back(times[row]);
+            // A clock that was set back stands still until it has caught up.
+            track.times.push_back(track.times.empty() ? times[row]
+                                                      : std::max(times[row], track.times.back()));
         }
     }
     return tracks;
+}
+
+double duration_of(const Track& track) {
+    return track.times.empty() ? 0 : track.times.back() - track.times.front();
 }
 
 // What the devices recorded together, from one start of their clocks.
 struct Take {
     std::string recording;
     std::vector<Track> tracks; // There is one for each device.
+    std::vector<ClockJump> jumps;
 };
 
 class Joiner {
@@ -83,6 +76,7 @@ public:
         choose_method();
         gather_takes(progress.part(0, 0.3));
         if (by_time_ && !only_resampling_) {
+            match_units();
             align_takes();
         }
         const bool resample = by_time_ && (settings_.rate || !share_their_times());
@@ -162,18 +156,25 @@ private:
     std::vector<double> read_clock(std::size_t device) {
         const Sheet& sheet = devices_[device].sheet;
         std::vector<double> times;
+        std::vector<std::vector<ClockJump>>& jumps = jumps_.emplace_back();
+        has_unit_.push_back(false);
         if (by_time_ && plan_.clocks[device] < 0) {
             times.resize(sheet.rows());
             std::iota(times.begin(), times.end(), 0);
         } else if (by_time_) {
             const Column& column = sheet.columns[plan_.clocks[device]];
-            times = read_times(sheet, column.name);
-            // A clock of unknown unit is taken to count like the others.
+            times = read_times(sheet, column.name, &jumps);
             const double tick = tick_seconds(column, recipe_);
             tick_ = tick_ > 0 ? tick_ : tick;
+            has_unit_.back() = tick > 0;
             if (tick > 0 && tick != tick_) {
                 std::ranges::transform(times, times.begin(),
                                        [&](double time) { return time * tick / tick_; });
+                for (std::vector<ClockJump>& list : jumps) {
+                    for (ClockJump& jump : list) {
+                        jump = {jump.time * tick / tick_, jump.size * tick / tick_};
+                    }
+                }
             }
         }
         return times;
@@ -240,7 +241,7 @@ private:
             for (auto& [key, list] : rows) {
                 auto& tracks = found.try_emplace(key, devices_.size()).first->second[device];
                 if (by_time_) {
-                    tracks = order_by_time(list, times);
+                    tracks = cut_tracks(list, times);
                 } else {
                     tracks.push_back({std::move(list)});
                 }
@@ -272,7 +273,39 @@ private:
         takes_.resize(first + most->size(), {recording, std::vector<Track>(tracks.size())});
         for (std::size_t device = 0; device < tracks.size(); ++device) {
             for (std::size_t start = 0; start < tracks[device].size(); ++start) {
-                takes_[first + start].tracks[device] = std::move(tracks[device][start]);
+                Take& take = takes_[first + start];
+                const Track& track = take.tracks[device] = std::move(tracks[device][start]);
+                if (take.jumps.empty()) {
+                    take.jumps = jumps_of(device, track);
+                }
+            }
+        }
+    }
+
+    std::vector<ClockJump> jumps_of(std::size_t device, const Track& track) const {
+        return jumps_[device].empty() ? std::vector<ClockJump>()
+                                      : jumps_[device][devices_[device].sheet.file_of(track.rows[0])];
+    }
+
+    // A clock that does not say its unit counts like the others, unless its recordings would then be a
+    // thousand or a million times as long as theirs, or as short.
+    void match_units() {
+        std::vector<double> durations(devices_.size());
+        for (const Take& take : takes_) {
+            std::ranges::transform(durations, take.tracks, durations.begin(), std::plus(), {}, duration_of);
+        }
+        const std::size_t known = (std::ranges::find(has_unit_, true) - has_unit_.begin()) % has_unit_.size();
+        for (std::size_t device = 0; device < devices_.size(); ++device) {
+            const double thousands = std::log10(durations[known] / durations[device]) / 3;
+            const double scale = std::pow(1000, std::round(thousands));
+            if (has_unit_[device] || devices_[device].from_long_table || scale == 1 ||
+                !(std::abs(thousands - std::round(thousands)) < 0.1)) {
+                continue;
+            }
+            for (Take& take : takes_) {
+                for (double& time : take.tracks[device].times) {
+                    time *= scale;
+                }
             }
         }
     }
@@ -281,16 +314,24 @@ private:
     void align_takes() {
         for (Take& take : takes_) {
             const auto longest = std::ranges::max_element(take.tracks, {}, [](const Track& track) {
-                return track.rows.empty() ? -1 : track.times.back() - track.times.front();
+                return track.rows.empty() ? -1 : duration_of(track);
             });
             const double begin = longest->times.front();
             const double end = longest->times.back();
             for (std::size_t device = 0; device < take.tracks.size(); ++device) {
                 std::vector<double>& times = take.tracks[device].times;
-                if (!times.empty() && settings_.join == "start") {
-                    std::ranges::transform(times, times.begin(), [begin, own = times[0]](double time) {
-                        return time - own + begin;
-                    });
+                if (times.empty()) {
+                    continue;
+                }
+                // A device that started after the others' clock had wrapped has yet to be moved on.
+                const std::vector<double> starts = settings_.join == "start"
+                                                       ? std::vector{begin}
+                                                       : times_of_stamp(times[0], take.jumps, begin, end);
+                if (starts.size() == 1 && starts[0] != times[0] &&
+                    (settings_.join == "start" || jumps_of(device, take.tracks[device]).empty())) {
+                    std::ranges::transform(
+                        times, times.begin(),
+                        [start = starts[0], own = times[0]](double time) { return time - own + start; });
                 }
                 if (times.size() > 1 && !devices_[device].from_long_table &&
                     (times.front() > end || times.back() < begin)) {
@@ -368,6 +409,18 @@ private:
             layout_.row_seconds = 1 / *settings_.rate;
         }
         step_ = tick_ > 0 ? layout_.row_seconds / tick_ : fastest;
+        // Holding each reading for several rows would make up a signal that no sensor gave.
+        std::vector<FileClock> clocks;
+        for (const Take& take : takes_) {
+            if (std::ranges::all_of(take.tracks, &Clock::is_steady, &Track::clock) &&
+                std::ranges::none_of(take.tracks, [](const Track& track) { return track.rows.empty(); })) {
+                clocks.push_back(
+                    {take.recording, std::ranges::min_element(take.tracks, {}, [](const Track& track) {
+                                         return track.clock.step;
+                                     })->clock});
+            }
+        }
+        refuse_slow_files(clocks, step_, 1.5, tick_);
         for (Take& take : takes_) {
             for (Track& track : take.tracks) {
                 const Clock& clock = track.clock;
@@ -500,7 +553,7 @@ private:
 
     void append(const Take& take, const TimeGrid& grid) {
         for (const int row : grid.breaks) {
-            sheet_.files.push_back({take.recording, sheet_.rows() + row});
+            sheet_.files.push_back({take.recording, sheet_.rows() + row, false, take.jumps});
         }
         if (grid.breaks.size() > 1) {
             sheet_.warnings.add("{} has {} gap{} in its readings, where the recording breaks.",
@@ -536,6 +589,8 @@ private:
     double step_ = 0; // This is the time between the rows of the result, or 0 without resampling.
     std::vector<double> device_steps_;
     std::vector<Take> takes_;
+    std::vector<bool> has_unit_; // This says for each device whether its clock does.
+    std::vector<std::vector<std::vector<ClockJump>>> jumps_; // These are by device and by file.
 
     // These have an entry for each column of the result.
     std::vector<std::vector<CellCopier>> copiers_;

@@ -4,6 +4,8 @@
 #include "data/limits.h"
 #include "data/read/cells.h"
 #include "data/recordings/clock.h"
+#include "data/recordings/row_order.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <numeric>
@@ -38,16 +40,40 @@ bool all_within(const Column& column, double low, double high) {
            std::ranges::none_of(column.cells, [&](double cell) { return cell < low || cell > high; });
 }
 
-double usual_step(const Sequence& sequence, const std::vector<double>& times, double tick_seconds) {
+// The steps from row to row within the recordings from `first` up to `end`, or enough of them.
+std::vector<double> steps_of(const Sequence& sequence, const std::vector<double>& times, std::size_t first,
+                             std::size_t end) {
     constexpr std::size_t enough_steps = 20'000;
     std::vector<double> steps;
-    for (std::size_t recording = 0; recording < sequence.recordings.size() && !times.empty(); ++recording) {
+    for (std::size_t recording = first; recording < end && !times.empty(); ++recording) {
         for (int at = sequence.recordings[recording] + 1;
              at < sequence.end_of_recording(recording) && steps.size() < enough_steps; ++at) {
             steps.push_back(times[sequence.rows[at]] - times[sequence.rows[at - 1]]);
         }
     }
-    return measure_clock(steps, tick_seconds).step;
+    return steps;
+}
+
+// Firmware reads at one period, so a model must not be trained on recordings of several.
+void check_one_rate(const Sheet& sheet, const Sequence& sequence, const std::vector<double>& times,
+                    double tick) {
+    std::vector<FileClock> clocks;
+    for (std::size_t recording = 0; recording < sequence.recordings.size(); ++recording) {
+        if (const std::vector<double> steps = steps_of(sequence, times, recording, recording + 1);
+            std::ssize(steps) >= rows_to_see_a_trend) {
+            clocks.push_back({sheet.files[sheet.file_of(sequence.rows[sequence.recordings[recording]])].path,
+                              measure_clock(steps, tick)});
+        }
+    }
+    std::erase_if(clocks, [](const FileClock& file) { return !file.clock.is_steady(); });
+    if (!clocks.empty()) {
+        const Clock fastest =
+            std::ranges::min(clocks, {}, [](const FileClock& file) { return file.clock.step; }).clock;
+        // The mean step of a short recording with jitter or bursts is less certain.
+        const bool exact = std::ranges::all_of(
+            clocks, [](const FileClock& file) { return file.clock.kind == Clock::Kind::exact; });
+        refuse_slow_files(clocks, fastest.step, exact ? 1.1 : 1.4, tick);
+    }
 }
 
 } // namespace
@@ -101,7 +127,8 @@ Codes read_codes(const Sheet& sheet, const std::string& source,
     return codes;
 }
 
-std::vector<double> read_times(const Sheet& sheet, const std::string& source) {
+std::vector<double> read_times(const Sheet& sheet, const std::string& source,
+                               std::vector<std::vector<ClockJump>>* jumps) {
     const int found = source.empty() ? -1 : ColumnFinder(sheet).named(source);
     if (found < 0) {
         const std::vector<int> order = read_codes(sheet, source).of_row;
@@ -135,6 +162,15 @@ std::vector<double> read_times(const Sheet& sheet, const std::string& source) {
     for (double& time : times) {
         previous = time = std::isnan(time) ? previous : time;
     }
+    for (int file = 0; file < std::ssize(sheet.files); ++file) {
+        const SheetFile& entry = sheet.files[file];
+        const std::vector<ClockJump> own =
+            unwrap_clock(std::span(times).subspan(entry.first_row, sheet.end_of_file(file) - entry.first_row),
+                         column.has_dates);
+        if (jumps != nullptr) {
+            jumps->push_back(own.empty() ? entry.jumps : own);
+        }
+    }
     return times;
 }
 
@@ -144,10 +180,6 @@ Sequence arrange(const Sheet& sheet, const std::vector<int>& labels, const std::
     std::vector<int>& rows = sequence.rows;
     rows.reserve(sheet.rows());
     const auto group_of = [&](int row) { return groups.empty() ? 0 : groups[row]; };
-    const auto time_of = [&](int row) { return times.empty() ? 0 : times[row]; };
-    const auto goes_back = [&](int position) {
-        return time_of(rows[position]) < time_of(rows[position - 1]);
-    };
     for (int file = 0; file < std::ssize(sheet.files); ++file) {
         int begin = static_cast<int>(rows.size());
         for (int row = sheet.files[file].first_row; row < sheet.end_of_file(file); ++row) {
@@ -159,24 +191,19 @@ Sequence arrange(const Sheet& sheet, const std::vector<int>& labels, const std::
             std::ranges::stable_sort(rows.begin() + begin, rows.end(), {}, group_of);
         }
         for (int end = begin; begin < std::ssize(rows); begin = end) {
-            int back = 0;
-            int forward = 0;
-            for (++end; end < std::ssize(rows) && group_of(rows[end]) == group_of(rows[begin]); ++end) {
-                back += goes_back(end) ? 1 : 0;
-                forward += time_of(rows[end]) > time_of(rows[end - 1]) ? 1 : 0;
+            while (end < std::ssize(rows) && group_of(rows[end]) == group_of(rows[begin])) {
+                ++end;
             }
-            // A clock that seldom goes back was restarted; otherwise the rows are reversed or shuffled.
-            if (back > forward / 4) {
-                std::ranges::stable_sort(rows.begin() + begin, rows.begin() + end, {}, time_of);
-            }
-            for (int position = begin; position < end; ++position) {
-                if (position == begin || (back > 0 && goes_back(position))) {
-                    sequence.recordings.push_back(position);
-                }
+            for (const int start : order_by_time(std::span(rows).subspan(begin, end - begin), times)) {
+                sequence.recordings.push_back(begin + start);
             }
         }
     }
-    sequence.step = usual_step(sequence, times, tick_seconds);
+    if (!labels.empty()) {
+        check_one_rate(sheet, sequence, times, tick_seconds);
+    }
+    sequence.step =
+        measure_clock(steps_of(sequence, times, 0, sequence.recordings.size()), tick_seconds).step;
     return sequence;
 }
 

@@ -20,8 +20,10 @@ struct Codes {
 Codes read_codes(const Sheet& sheet, const std::string& source,
                  const std::map<std::string, std::string>& renames = {});
 
-// Gives nothing for "@row" and for no time. A row with no time has that of the row before.
-std::vector<double> read_times(const Sheet& sheet, const std::string& source);
+// Gives nothing for "@row" and for no time. A row with no time has that of the row before. The times run on
+// where the clock wrapped, and `jumps` gains a list of those places for each file.
+std::vector<double> read_times(const Sheet& sheet, const std::string& source,
+                               std::vector<std::vector<ClockJump>>* jumps = nullptr);
 
 // A place in `rows` is called a position.
 struct Sequence {
@@ -34,7 +36,8 @@ struct Sequence {
     }
 };
 
-// Leaves out the rows whose label is `left_out`. `labels` may be empty. Knowing the length of the clock's
+// Leaves out the rows whose label is `left_out`. `labels` is empty for new data; training data is refused if
+// its recordings differ in their rates. Knowing the length of the clock's
 // tick helps to tell bursts of rows from pauses.
 Sequence arrange(const Sheet& sheet, const std::vector<int>& labels, const std::vector<int>& groups,
                  const std::vector<double>& times, double tick_seconds = 0);
