@@ -1,108 +1,121 @@
 /* SPDX-License-Identifier: 0BSD
- * The centre of devices with memory (tacet_memory.h). It holds each device's newest message until the next
- * one comes, or until the device has missed its heartbeats. It shares no clock with the devices: it counts
- * time in calls of tacet_centre_tick(), which it makes once in each sampling period. */
+ * The centre of a gated network. It holds each device's newest message until the next one comes or it
+ * expires, classifies what it holds, and decides on alarms. It counts time in calls of
+ * tacet_centre_classify(), which it makes once in each sampling period. */
 #ifndef TACET_CENTRE_H
 #define TACET_CENTRE_H
 
+#include "tacet_decision.h"
 #include "tacet_fusion.h"
+#include "tacet_link.h"
 
-#define TACET_CENTRE_UNKNOWN (-1) /* The centre answers this when it holds no message. */
-#define TACET_CENTRE_NEVER 65535U /* A device that was never heard has this age, and no age passes it. */
+#define TACET_CENTRE_UNKNOWN                                                                                 \
+    (-1) /* It is the answer with no sound device, or for a sample unlike any in training. */
 
-/* Message numbers within this of each other come from one boot of the device. */
-#define TACET_CENTRE_NEAR 4096U
-#define TACET_CENTRE_NUMBERS 0x1000000UL
-
-/* What the centre remembers of one device. Zeros are the state after a boot. A number is stored with
- * TACET_CENTRE_NUMBERS added, so that 0 means none. */
 typedef struct {
-    uint32_t newest;  /* This is the last message that was taken. */
-    uint32_t earlier; /* This was the last before the device restarted. */
-    uint32_t refused; /* This is the last that was turned away since one was taken. */
-    uint16_t age;     /* This many samples have passed since the newest came. */
-    uint8_t fresh;    /* It came after the last tick. */
-} tacet_centre_link;
+    const tacet_fusion* fusion;
+    const tacet_alarm* alarms;    /* These two lie in RAM, and may be NULL. */
+    const tacet_novelty* novelty; /* It reads the decoded messages. */
 
-/* Whether `number` is `from`, or comes soon after it. */
-static inline int tacet_centre_follows(uint32_t number, uint32_t from) {
-    return number != 0U && from != 0U && ((number - from) & (TACET_CENTRE_NUMBERS - 1U)) < TACET_CENTRE_NEAR;
+    /* A message is held for this many more samples after its own. It is 0 for devices without memory, whose
+     * messages have no numbers. */
+    uint16_t expiry;
+    uint8_t alarm_count;
+} tacet_centre;
+
+typedef struct {
+    int32_t answer;
+    uint16_t network;
+    uint16_t started; /* Bit N is set if alarm N started at the last sample. */
+    uint8_t settled;  /* The answer is that of the messages now held, so the layers need not run again. */
+} tacet_centre_state;
+
+/* Where a centre's state lies. All of it starts as zeros. */
+typedef struct {
+    tacet_centre_state* state;
+    tacet_link* links;         /* Each device has one. */
+    tacet_alarm_state* alarms; /* Each alarm has one. */
+    int16_t* work;             /* It has tacet_fusion_work_count() words. */
+    int16_t* scores;
+} tacet_centre_ram;
+
+/* Holds the content of a device's message, or with NULL notes that the device is faulty. */
+static inline void tacet_centre_hold(const tacet_centre* centre, const tacet_centre_ram* ram, uint16_t device,
+                                     const uint8_t* content) {
+    tacet_link_take(ram->links + device, !content);
+    if (content) {
+        tacet_fusion_store(centre->fusion, ram->work, device, content);
+    } else {
+        tacet_fusion_drop(centre->fusion, ram->work, device);
+    }
+    ram->state->settled = 0;
 }
 
-/* Whether the centre holds a message of the device. */
-static inline int tacet_centre_holds(const tacet_fusion* fusion, const int16_t* work, uint16_t device) {
-    return device < fusion->devices && work[(size_t)fusion->values + device] != 0;
-}
-
-static inline uint16_t tacet_centre_age(const tacet_centre_link* link) {
-    return (uint16_t)(link->newest != 0U ? link->age : TACET_CENTRE_NEVER);
-}
-
-/* Returns 1 if the message is taken. One that is damaged, foreign, repeated or older than the newest returns
- * 0. */
-static inline int tacet_centre_receive(const tacet_fusion* fusion, tacet_centre_link* links, int16_t* work,
+/* Returns 1 if the message is taken. One that is damaged, repeated or overtaken, or that comes from another
+ * device, model or network, returns 0 and so counts as silence. */
+static inline int tacet_centre_receive(const tacet_centre* centre, const tacet_centre_ram* ram,
                                        uint16_t device, const uint8_t* message, size_t length) {
-    if (!tacet_fusion_intact(fusion, device, message, length, 3U)) {
+    const tacet_fusion* fusion = centre->fusion;
+    if (device >= fusion->devices || fusion->links[device].values == 0U) {
         return 0;
     }
-    tacet_centre_link* link = links + device;
-    const uint8_t* at = message + length - 5U;
-    const uint32_t number =
-        (uint32_t)(TACET_CENTRE_NUMBERS | at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16);
-    const int onward = tacet_centre_follows(number, link->newest);
-    if (tacet_centre_follows(link->newest, number) ||
-        (!onward &&
-         (tacet_centre_follows(link->earlier, number) || tacet_centre_follows(number, link->earlier)))) {
-        /* A device that restarts on the very readings of its last boot counts from the same number. It is
-         * believed once its old message has expired, and two of its numbers have come in order. */
-        const int counts_on = number != link->refused && tacet_centre_follows(number, link->refused);
-        link->refused = number;
-        if (tacet_centre_holds(fusion, work, device) || !counts_on) {
-            return 0;
-        }
-    } else if (!onward) {
-        link->earlier = link->newest;
+    const int numbered = centre->expiry > 0U;
+    const uint16_t seed = (uint16_t)(fusion->links[device].checksum_seed ^ ram->state->network);
+    const int notice = tacet_link_intact((uint16_t)(seed ^ TACET_LINK_NOTICE), 0U, numbered, message, length);
+    const size_t content = tacet_dense_packed_bytes(fusion->links[device].values, fusion->bits);
+    if (!(notice || tacet_link_intact(seed, content, numbered, message, length)) ||
+        (numbered && !tacet_link_is_new(ram->links + device, message, length))) {
+        return 0;
     }
-    link->newest = number;
-    link->refused = 0;
-    link->age = 0;
-    link->fresh = 1;
-    tacet_fusion_store(fusion, work, device, message);
+    /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
+    tacet_centre_hold(centre, ram, device, notice ? NULL : message);
     return 1;
 }
 
-/* Lets one sampling period pass, and drops the messages that are more than `expiry` samples old. Returns how
- * many are still held. */
-static inline uint16_t tacet_centre_tick(const tacet_fusion* fusion, tacet_centre_link* links,
-                                         uint16_t expiry, int16_t* work) {
-    uint16_t held = 0;
+/* Lets one sampling period pass, and drops the messages that expire. Returns whether any device is not
+ * missing. */
+static inline int tacet_centre_tick(const tacet_centre* centre, const tacet_centre_ram* ram) {
+    const tacet_fusion* fusion = centre->fusion;
+    int sound = 0;
     for (uint16_t device = 0; device < fusion->devices; ++device) {
-        tacet_centre_link* link = links + device;
-        link->age = (uint16_t)(link->age + (!link->fresh && link->age != TACET_CENTRE_NEVER));
-        link->fresh = 0;
-        if (link->age > expiry) {
-            for (uint16_t index = 0; index < fusion->links[device].values; ++index) {
-                work[(size_t)fusion->links[device].first + index] = 0;
-            }
-            work[(size_t)fusion->values + device] = 0;
+        if (tacet_link_tick(ram->links + device, centre->expiry)) {
+            tacet_fusion_drop(fusion, ram->work, device);
+            ram->state->settled = 0;
         }
-        if (tacet_centre_holds(fusion, work, device)) {
-            ++held;
-        }
+        sound |=
+            fusion->links[device].values != 0U && !tacet_link_missing(ram->links + device, centre->expiry);
     }
-    return held;
+    return sound;
 }
 
-/* Ticks, and then classifies as tacet_fusion_classify() does. With no message, every score is 0. */
-static inline int32_t tacet_centre_classify(const tacet_fusion* fusion, tacet_centre_link* links,
-                                            uint16_t expiry, int16_t* work, int16_t* scores) {
-    if (tacet_centre_tick(fusion, links, expiry, work) > 0U) {
-        return tacet_fusion_classify(fusion, work, scores);
+/* Ends a sample for the alarms. They hear the scores unless no device is `sound`. */
+static inline void tacet_centre_decide(const tacet_centre* centre, const tacet_centre_ram* ram, int sound) {
+    /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
+    const int16_t* scores = sound ? ram->scores : NULL;
+    ram->state->started = tacet_alarms_step(centre->alarms, ram->alarms, centre->alarm_count, scores,
+                                            tacet_fusion_classes(centre->fusion));
+}
+
+/* Returns the class or TACET_CENTRE_UNKNOWN, and writes the scores. With no sound device, each of them is 0.
+ */
+static inline int32_t tacet_centre_classify(const tacet_centre* centre, const tacet_centre_ram* ram) {
+    const tacet_fusion* fusion = centre->fusion;
+    tacet_centre_state* state = ram->state;
+    const int sound = tacet_centre_tick(centre, ram);
+    if (!sound) {
+        for (uint16_t row = 0; row < tacet_fusion_classes(fusion); ++row) {
+            ((volatile int16_t*)ram->scores)[row] =
+                0; /* Being volatile, the loop cannot become a call of memset(). */
+        }
+        state->answer = TACET_CENTRE_UNKNOWN;
+    } else if (!state->settled) {
+        const uint16_t best = tacet_fusion_classify(fusion, ram->work, ram->scores);
+        const int refused = centre->novelty && tacet_novelty_refuses(centre->novelty, ram->work);
+        state->answer = refused ? TACET_CENTRE_UNKNOWN : (int32_t)best;
+        state->settled = fusion->cell_size == 0U;
     }
-    for (uint16_t row = 0; row < fusion->layers[fusion->layer_count - 1U].outputs; ++row) {
-        scores[row] = 0;
-    }
-    return TACET_CENTRE_UNKNOWN;
+    tacet_centre_decide(centre, ram, sound);
+    return state->answer;
 }
 
 #endif

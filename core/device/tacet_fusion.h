@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: 0BSD
- * The centre of a gated network. For each sample: tacet_fusion_begin(), tacet_fusion_receive() for whatever
- * arrives, in any order, and tacet_fusion_classify(). */
+ * The layers of the centre, and the decoded messages that they read. */
 #ifndef TACET_FUSION_H
 #define TACET_FUSION_H
 
-#include "tacet_crc.h"
-#include "tacet_dense.h"
+#include "tacet_cell.h"
 
 /* What the centre knows of one device. */
 typedef struct {
@@ -16,46 +14,43 @@ typedef struct {
 } tacet_fusion_link;
 
 /* The first layer reads the messages, side by side or summed, and then, if it has inputs to spare, one flag
- * for each device. */
+ * for each device. One layer but the last may be a cell (tacet_cell.h), whose state the next one reads. A
+ * first layer that is a cell reads the flags. */
 typedef struct {
     const tacet_fusion_link* links; /* in RAM, like `layers` */
     const tacet_dense* layers;      /* the last one gives the class scores */
     uint16_t devices;
-    uint16_t values;  /* over all links */
-    uint16_t summed;  /* the length of every message if they are added together, or else 0 */
-    uint16_t widest;  /* the most inputs of any layer after the first, or summed + devices if that is more */
-    int16_t presence; /* the flag of a device that was heard */
+    uint16_t values; /* over all links */
+    uint16_t summed; /* the length of every message if they are added together, or else 0 */
+    uint16_t widest; /* the most words that any layer reads or writes, beyond the messages and their flags */
+    uint16_t cell_size; /* 0 without a cell */
+    int16_t presence;   /* the flag of a device that was heard */
     uint8_t layer_count;
+    uint8_t cell; /* the cell's place among the layers */
     uint8_t bits;
 } tacet_fusion;
 
-/* The length of the `work` array of the functions below. */
+/* The length of the `work` array of the functions below, which starts as zeros. It holds the messages, the
+ * flags, two buffers for the layers and the cell's state. */
 static inline size_t tacet_fusion_work_count(const tacet_fusion* fusion) {
-    return (size_t)fusion->values + fusion->devices + 2U * (size_t)fusion->widest;
+    return (size_t)fusion->values + fusion->devices + 2U * (size_t)fusion->widest + fusion->cell_size;
 }
 
-static inline void tacet_fusion_begin(const tacet_fusion* fusion, int16_t* work) {
-    const size_t count = (size_t)fusion->values + fusion->devices;
-    for (size_t index = 0; index < count; ++index) {
-        work[index] = 0;
+static inline uint16_t tacet_fusion_classes(const tacet_fusion* fusion) {
+    return fusion->layers[fusion->layer_count - 1U].outputs;
+}
+
+/* Forgets a device's message. */
+static inline void tacet_fusion_drop(const tacet_fusion* fusion, int16_t* work, uint16_t device) {
+    /* Being volatile, the loop cannot become a call of the C library's memset(). */
+    volatile int16_t* values = work + fusion->links[device].first;
+    for (uint16_t index = 0; index < fusion->links[device].values; ++index) {
+        values[index] = 0;
     }
+    work[(size_t)fusion->values + device] = 0;
 }
 
-/* Whether a message has the length and checksum of that device and this model. `extra` bytes follow its
- * values. */
-static inline int tacet_fusion_intact(const tacet_fusion* fusion, uint16_t device, const uint8_t* message,
-                                      size_t length, uint8_t extra) {
-    if (device >= fusion->devices) {
-        return 0;
-    }
-    const tacet_fusion_link* link = fusion->links + device;
-    /* The checksum of bytes followed by their own checksum is zero. */
-    return link->values != 0U &&
-           length == tacet_dense_packed_bytes(link->values, fusion->bits) + extra + 2U &&
-           tacet_crc16(link->checksum_seed, message, length) == 0U;
-}
-
-/* Decodes an intact message into `work`. */
+/* Decodes the content of a message into `work`. */
 static inline void tacet_fusion_store(const tacet_fusion* fusion, int16_t* work, uint16_t device,
                                       const uint8_t* message) {
     const tacet_fusion_link* link = fusion->links + device;
@@ -74,24 +69,13 @@ static inline void tacet_fusion_store(const tacet_fusion* fusion, int16_t* work,
     work[(size_t)fusion->values + device] = fusion->presence;
 }
 
-/* Returns 1 if the message is taken. One of the wrong length, or corrupt, or from another device or model,
- * returns 0 and changes nothing, so it counts as silence. A repeated message replaces the earlier one. */
-static inline int tacet_fusion_receive(const tacet_fusion* fusion, int16_t* work, uint16_t device,
-                                       const uint8_t* message, size_t length) {
-    if (!tacet_fusion_intact(fusion, device, message, length, 0U)) {
-        return 0;
-    }
-    tacet_fusion_store(fusion, work, device, message);
-    return 1;
-}
-
-/* Writes a score for each class, in 256ths of a nat, and returns the first class with the highest. The
- * messages stay in `work`, so a late one can still be added. */
+/* Writes a score for each class, in 256ths of a nat, and returns the first class with the highest. */
 static inline uint16_t tacet_fusion_classify(const tacet_fusion* fusion, int16_t* work, int16_t* scores) {
     const tacet_dense* last = fusion->layers + (fusion->layer_count - 1U);
-    const int16_t* inputs = work;
-    int16_t* outputs = work + fusion->values + fusion->devices;
-    int16_t* spare = outputs + fusion->widest;
+    int16_t* inputs = work;
+    int16_t* spare = work + fusion->values + fusion->devices;
+    int16_t* outputs = spare + fusion->widest;
+    int16_t* state = outputs + fusion->widest;
     uint16_t best = 0;
     if (fusion->summed > 0U) {
         for (uint16_t index = 0; index < fusion->summed; ++index) {
@@ -108,13 +92,18 @@ static inline uint16_t tacet_fusion_classify(const tacet_fusion* fusion, int16_t
     }
     for (const tacet_dense* layer = fusion->layers; layer != last; ++layer) {
         int16_t* written = outputs;
-        tacet_dense_hidden(layer, inputs, written);
+        if (fusion->cell_size > 0U && layer == fusion->layers + fusion->cell) {
+            tacet_cell_step(layer, inputs, written, state);
+            tacet_cell_read(state, fusion->cell_size, written);
+        } else {
+            tacet_dense_hidden(layer, inputs, written);
+        }
         inputs = written;
         outputs = spare;
         spare = written;
     }
-    for (uint16_t row = 0; row < last->outputs; ++row) {
-        scores[row] = tacet_dense_output(last, row, inputs, 32767);
+    tacet_dense_layer(last, inputs, scores, 32767);
+    for (uint16_t row = 1; row < last->outputs; ++row) {
         best = scores[row] > scores[best] ? row : best;
     }
     return best;

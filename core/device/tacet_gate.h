@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: 0BSD
- * One device of a gated network: features in, and either silence or a message out.
+ * The layers of one device, and the gates that decide from one sample alone.
  *
- * A message is `values` two's-complement numbers of `bits` bits, least significant bit first and padded with
- * zeros to a byte, then the CRC-16 of those bytes, high byte first. */
+ * The content of a message is `values` two's-complement numbers of `bits` bits, least significant bit first
+ * and padded with zeros to a byte. */
 #ifndef TACET_GATE_H
 #define TACET_GATE_H
 
-#include "tacet_crc.h"
 #include "tacet_dense.h"
 #include "tacet_gate_curves.h"
 
@@ -22,15 +21,22 @@
 #define TACET_GATE_MOST_GATES 8
 #define TACET_GATE_FEATURE_LIMIT 2047 /* standardised features saturate at 8 deviations */
 
-/* `gates` and `compress` read the standardised features followed by the outputs of `hidden`. A layer that
- * is not needed has no outputs. Without `compress`, the message is the standardised features. */
+/* The inputs are the standardised features, or one step for each cut, and then a flag for each switched
+ * sensor. `gates` and `compress` read them, followed by the outputs of `hidden`. A layer that is not needed
+ * has no outputs. Without `compress`, the message is the inputs. All tables lie in flash. */
 typedef struct {
-    const int32_t* standardise; /* in flash, a scale for each feature */
-    const int32_t* encode;      /* in flash, a scale for each value of the message */
+    const int32_t* standardise;   /* a scale for each feature, or NULL with cuts */
+    const uint16_t* cut_features; /* A step is 1 if this feature is above its cut, and otherwise -1. */
+    const int16_t* cuts;
+    const uint8_t*
+        switched; /* 1 for each input but the flags that comes from a switched sensor; NULL with none */
+    const int32_t* encode; /* a scale for each value of the message */
     tacet_dense hidden;
     tacet_dense gates;
     tacet_dense compress; /* `values` outputs for each gate, gate after gate */
     uint16_t features;
+    uint16_t inputs;
+    uint16_t flags;
     uint16_t values;
     uint16_t checksum_seed; /* differs between models and between devices */
     int16_t threshold;
@@ -38,33 +44,54 @@ typedef struct {
     uint8_t bits;
 } tacet_gate;
 
-static inline size_t tacet_gate_message_bytes(uint16_t values, uint8_t bits) {
-    return tacet_dense_packed_bytes(values, bits) + 2U;
-}
-
 /* The length of the `work` array of the functions below. */
 static inline size_t tacet_gate_work_count(const tacet_gate* device) {
-    return (size_t)device->features + device->hidden.outputs +
-           (device->kind == TACET_GATE_ENTROPY ? device->values : device->gates.outputs);
+    const size_t encoder = (size_t)device->features + (device->cuts ? device->inputs : 0U);
+    const size_t layers = (size_t)device->inputs + device->hidden.outputs +
+                          (device->kind == TACET_GATE_ENTROPY ? device->values : device->gates.outputs);
+    return encoder > layers ? encoder : layers;
 }
 
-/* Whether the device speaks. Leaves in `work` the standardised features, the hidden outputs and the weight
- * of each gate (0 if closed). `features` may be `work` itself. */
-static inline int tacet_gate_decide(const tacet_gate* device, const int16_t* features, int16_t* work) {
-    int16_t* weights = work + device->features + device->hidden.outputs;
-    int speaks = device->kind == TACET_GATE_ALWAYS;
-    if (device->kind == TACET_GATE_NEVER) {
-        return 0;
-    }
-    for (uint16_t index = 0; index < device->features; ++index) {
-        work[index] =
-            tacet_dense_rescale(features[index], device->standardise, index, TACET_GATE_FEATURE_LIMIT);
-    }
-    tacet_dense_hidden(&device->hidden, work, work + device->features);
-    if (device->kind == TACET_GATE_ENTROPY) {
-        for (uint16_t index = 0; index < device->values; ++index) {
-            weights[index] = tacet_dense_output(&device->compress, index, work, 32767);
+/* Leaves the inputs and the hidden outputs in `work`. Unless `sensed`, the inputs of the switched sensors and
+ * their flags are 0. `features` may be `work` itself. */
+static inline void tacet_gate_encode(const tacet_gate* device, const int16_t* features, int sensed,
+                                     int16_t* work) {
+    const uint16_t count = (uint16_t)(device->inputs - device->flags);
+    if (device->cuts) {
+        /* The steps wait behind the features. Being volatile, their move cannot become a call of memmove().
+         */
+        volatile int16_t* steps = work + device->features;
+        for (uint16_t index = 0; index < count; ++index) {
+            const int above = features[tacet_flash_u16(device->cut_features + index)] >
+                              tacet_flash_i16(device->cuts + index);
+            steps[index] = (int16_t)(above ? TACET_DENSE_ONE : -TACET_DENSE_ONE);
         }
+        for (uint16_t index = 0; index < count; ++index) {
+            work[index] = steps[index];
+        }
+    } else {
+        for (uint16_t index = 0; index < count; ++index) {
+            work[index] =
+                tacet_dense_rescale(features[index], device->standardise, index, TACET_GATE_FEATURE_LIMIT);
+        }
+    }
+    for (uint16_t index = 0; device->switched && index < device->inputs; ++index) {
+        if (index >= count) {
+            work[index] = (int16_t)(sensed ? TACET_DENSE_ONE : 0);
+        } else if (!sensed && tacet_flash_u8(device->switched + index)) {
+            work[index] = 0;
+        }
+    }
+    tacet_dense_hidden(&device->hidden, work, work + device->inputs);
+}
+
+/* Whether the device speaks, once the sample is encoded. Appends the weight of each gate (0 if closed) to
+ * `work`. */
+static inline int tacet_gate_open(const tacet_gate* device, int16_t* work) {
+    int16_t* weights = work + device->inputs + device->hidden.outputs;
+    int speaks = device->kind == TACET_GATE_ALWAYS;
+    if (device->kind == TACET_GATE_ENTROPY) {
+        tacet_dense_layer(&device->compress, work, weights, 32767);
         return tacet_gate_confident(weights, device->values, device->threshold);
     }
     for (uint16_t gate = 0; gate < device->gates.outputs; ++gate) {
@@ -80,9 +107,15 @@ static inline int tacet_gate_decide(const tacet_gate* device, const int16_t* fea
     return speaks;
 }
 
+/* Does both, with every sensor on. */
+static inline int tacet_gate_decide(const tacet_gate* device, const int16_t* features, int16_t* work) {
+    tacet_gate_encode(device, features, 1, work);
+    return tacet_gate_open(device, work);
+}
+
 /* One value of the message before encoding. At most 8 gates * 2^12 * 2^15 in magnitude. */
 static inline int32_t tacet_gate_value(const tacet_gate* device, uint16_t index, const int16_t* work) {
-    const int16_t* weights = work + device->features + device->hidden.outputs;
+    const int16_t* weights = work + device->inputs + device->hidden.outputs;
     const int always = device->kind == TACET_GATE_ALWAYS;
     const uint16_t gates = always ? 1U : device->gates.outputs;
     int32_t sum = 0;
@@ -101,8 +134,8 @@ static inline int32_t tacet_gate_value(const tacet_gate* device, uint16_t index,
     return sum;
 }
 
-/* Writes the values of a message and returns their length in bytes. They are `values`, or if that is NULL,
- * those that follow from `work`. */
+/* Writes the content of a message and returns its length in bytes. The values are `values`, or if that is
+ * NULL, those that follow from `work`. */
 static inline size_t tacet_gate_pack(const tacet_gate* device, const int16_t* work, const int16_t* values,
                                      uint8_t* message) {
     const uint16_t largest = (uint16_t)((1U << (device->bits - 1U)) - 1U);
@@ -122,23 +155,6 @@ static inline size_t tacet_gate_pack(const tacet_gate* device, const int16_t* wo
         message[length++] = (uint8_t)window;
     }
     return length;
-}
-
-static inline size_t tacet_gate_append_checksum(const tacet_gate* device, uint8_t* message, size_t length) {
-    const uint16_t checksum = tacet_crc16(device->checksum_seed, message, length);
-    message[length] = (uint8_t)(checksum >> 8);
-    message[length + 1U] = (uint8_t)checksum;
-    return length + 2U;
-}
-
-/* Returns 0 for silence, or else the length of the message, which is always tacet_gate_message_bytes(). */
-static inline size_t tacet_gate_run(const tacet_gate* device, const int16_t* features, int16_t* work,
-                                    uint8_t* message) {
-    if (!tacet_gate_decide(device, features, work)) {
-        return 0;
-    }
-    /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
-    return tacet_gate_append_checksum(device, message, tacet_gate_pack(device, work, NULL, message));
 }
 
 #endif

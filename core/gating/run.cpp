@@ -24,8 +24,9 @@ bool are_shares(const std::vector<double>& values, std::size_t count) {
     return values.size() == count && std::ranges::all_of(values, is_share);
 }
 
-bool are_below(const std::vector<int>& values, std::size_t count) {
-    return std::ranges::all_of(values, [&](int value) { return value >= 0 && std::cmp_less(value, count); });
+bool are_below(const std::vector<int>& values, std::size_t count, int least = 0) {
+    return std::ranges::all_of(values,
+                               [&](int value) { return value >= least && std::cmp_less(value, count); });
 }
 
 } // namespace
@@ -36,6 +37,10 @@ const std::vector<int>& reported_samples(const Dataset& data) {
 
 Playlist GatingRun::playlist(const Dataset& dataset) const {
     return make_playlist(dataset, reported_samples(dataset), splice(), settings.seed);
+}
+
+ClassScores GatingRun::scores() const {
+    return {model.classes, confusion, unanswered.value_or(std::vector<std::int32_t>()), beats_majority};
 }
 
 std::string GatingRun::pace_sentence() const {
@@ -94,7 +99,7 @@ void GatingRun::check() const {
                    "bad confusion matrix");
     require_of_run(strip.prediction.size() == strip.truth.size() &&
                        strip.spoke.size() == strip.truth.size() * devices &&
-                       are_below(strip.truth, classes) && are_below(strip.prediction, classes),
+                       are_below(strip.truth, classes) && are_below(strip.prediction, classes, unknown_class),
                    "bad strip of samples");
     for (const auto& points : {packet_loss, acknowledged_loss.value_or(packet_loss)}) {
         for (const LossPoint& point : points) {
@@ -108,6 +113,21 @@ void GatingRun::check() const {
     }
     require_of_run(preview || are_shares(dead_device_accuracy, devices), "bad accuracies for dead devices");
     require_of_run(!fixed_subset || are_below(fixed_subset->devices, devices), "bad fixed subset");
+    require_of_run(!unanswered || (unanswered->size() == classes && std::ranges::min(*unanswered) >= 0),
+                   "bad counts of unknown answers");
+    require_of_run(!sensor_duty || sensor_duty->size() == devices, "the duties do not match the devices");
+    for (std::size_t device = 0; sensor_duty && device < devices; ++device) {
+        require_of_run(are_shares((*sensor_duty)[device], model.input.devices[device].sensors().size()),
+                       "the duties do not match the sensors");
+    }
+    for (const SensingPoint& point : sensing_curve.value_or(std::vector<SensingPoint>())) {
+        require_of_run(are_shares(point.sensor_duty, model.input.devices.front().sensors().size()) &&
+                           is_share(point.still_share) && is_share(point.transmit_rate),
+                       "bad curve of sensing");
+    }
+    for (const std::optional<double>& share : {still_share, open_accuracy, open_time_accuracy}) {
+        require_of_run(is_share(share.value_or(0)), "a figure is out of range");
+    }
 }
 
 } // namespace tacet::gating

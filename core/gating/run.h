@@ -35,8 +35,8 @@ struct Strip {
     static constexpr int most_samples = 400;
 
     Blob<std::int32_t> truth;
-    Blob<std::int32_t> prediction;
-    Blob<std::uint8_t> spoke; // Each sample has a 0 or 1 for each device.
+    Blob<std::int32_t> prediction; // It may be unknown_class.
+    Blob<std::uint8_t> spoke;      // Each sample has a 0 or 1 for each device.
 
     void members(auto&& visit) {
         visit("truth", truth);
@@ -101,6 +101,21 @@ struct FixedSubset {
     }
 };
 
+// What validation chose among the kinds of model, and what came second. Both are plain words.
+struct Choice {
+    std::string chosen;
+    std::string second;
+    double chosen_score = 0;
+    double second_score = 0;
+
+    void members(auto&& visit) {
+        visit("chosen", chosen);
+        visit("second", second);
+        visit("chosen_score", chosen_score);
+        visit("second_score", second_score);
+    }
+};
+
 // Figures are those of the integer model on the test samples, unless they say otherwise. Shares are 0 to 1.
 struct GatingRun {
     GatingSettings settings; // These are as asked for.
@@ -142,6 +157,24 @@ struct GatingRun {
     std::optional<std::vector<LatePoint>>
         out_of_phase; // Every second device's samples are `late` rows older.
 
+    // Runs of formats 1 and 2 have none of what follows.
+    std::optional<std::vector<std::int32_t>> unanswered; // Each class got no answer this often.
+    std::optional<bool> beats_majority;
+
+    // These two are as in Usage.
+    std::optional<std::vector<std::vector<double>>> sensor_duty;
+    std::optional<double> still_share;
+
+    // A board's figures under each of the model's sensing_choices, in their order. A preview has none.
+    std::optional<std::vector<SensingPoint>> sensing_curve;
+
+    // A model with memory scores these with its gates open and its sensors always on.
+    std::optional<double> open_accuracy;
+    std::optional<double> open_time_accuracy;
+
+    std::optional<double> validation_accuracy; // With a clock it is the time accuracy.
+    std::optional<Choice> choice;
+
     int splice() const { return resolved ? resolved->splice.value_or(0) : 0; }
 
     // Returns what was replayed for the figures. `dataset` is the one that the run was trained on.
@@ -151,7 +184,7 @@ struct GatingRun {
     std::string pace_sentence() const;
 
     Method method() const { return resolved.value_or(settings).method; } // This is the one that ran.
-    ClassScores scores() const { return {model.classes, confusion}; }
+    ClassScores scores() const;
 
     // Returns the lambda that gives this very run. A baseline has none, and no lambda reproduces a saving.
     std::optional<double> price() const;
@@ -189,6 +222,15 @@ struct GatingRun {
         visit("acknowledged_loss", acknowledged_loss);
         visit("delay", delay);
         visit("out_of_phase", out_of_phase);
+        visit("unanswered", unanswered);
+        visit("beats_majority", beats_majority);
+        visit("sensor_duty", sensor_duty);
+        visit("still_share", still_share);
+        visit("sensing_curve", sensing_curve);
+        visit("open_accuracy", open_accuracy);
+        visit("open_time_accuracy", open_time_accuracy);
+        visit("validation_accuracy", validation_accuracy);
+        visit("choice", choice);
     }
 };
 

@@ -1,8 +1,10 @@
 #include "gating/model/model.h"
 
+#include "gating/model/descriptors.h"
+
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <utility>
 
 namespace tacet::gating {
 
@@ -19,12 +21,6 @@ std::int64_t table_bytes(const Layer& layer) {
 // Rescaling an output counts as one more.
 std::int64_t multiply_adds(const Layer& layer) {
     return static_cast<std::int64_t>(layer.inputs + 1) * layer.outputs;
-}
-
-std::uint16_t checksum_seed(int id, int device) {
-    const std::array<std::uint8_t, 2> number = {static_cast<std::uint8_t>(device >> 8),
-                                                static_cast<std::uint8_t>(device)};
-    return tacet_crc16(static_cast<std::uint16_t>(id), number.data(), number.size());
 }
 
 } // namespace
@@ -70,18 +66,73 @@ std::vector<int> Layer::row(int output, int bits) const {
     return values;
 }
 
-tacet_dense Layer::descriptor(int bits) const {
-    return {weights.data(), scales.data(), static_cast<std::uint16_t>(inputs),
-            static_cast<std::uint16_t>(outputs), static_cast<std::uint8_t>(bits)};
-}
-
 int Memory::threshold_near(double value) {
     return static_cast<int>(std::lround(std::min<double>(value, 1 << 30)));
 }
 
-tacet_memory Memory::descriptor() const {
-    return {rates.data(), weights.data(), static_cast<std::uint32_t>(threshold),
-            static_cast<std::uint16_t>(heartbeat), static_cast<std::uint16_t>(first_wait)};
+int DeviceModel::inputs() const {
+    return static_cast<int>(steps ? steps->cuts.size() : standardise.size() / TACET_DENSE_SCALE_WORDS) +
+           flags();
+}
+
+bool DeviceModel::switches(int sensor) const {
+    return switched && std::ranges::find(*switched, sensor) != switched->end();
+}
+
+bool GatedModel::remembers() const {
+    return std::ranges::any_of(devices, [](const DeviceModel& device) { return device.memory.has_value(); });
+}
+
+bool GatedModel::sends_answers() const {
+    return devices.size() == 1 && devices.front().has_cell() && devices.front().memory->threshold == 0;
+}
+
+GatedModel GatedModel::opened() const {
+    GatedModel open = *this;
+    for (DeviceModel& device : open.devices) {
+        if (device.memory) {
+            device.memory->heartbeat = device.memory->first_wait = 1;
+        }
+    }
+    if (sensing) {
+        open.sensing = {.start_up_rows = sensing->start_up_rows};
+    }
+    return open;
+}
+
+std::vector<bool> GatedModel::features_read() const {
+    std::vector<bool> read;
+    for (int index = 0; index < std::ssize(devices); ++index) {
+        const DeviceModel& device = devices[index];
+        const std::size_t first = read.size();
+        read.resize(first + input.feature_count(index), device.kind != GateKind::never && !device.steps);
+        for (std::size_t step = 0; device.steps && step < device.steps->features.size(); ++step) {
+            read[first + device.steps->features[step]] = true;
+        }
+    }
+    return read;
+}
+
+// A sensor's own detector has one threshold for its three axes, and sees every row.
+std::vector<int> GatedModel::motion_channels() const {
+    const DeviceInput& board = input.devices.front();
+    if (!sends_answers() || input.window_length < 2 || input.window_stride != input.window_length) {
+        return {};
+    }
+    const std::vector<SensorInput> sensors = board.sensors();
+    for (const Axes& axes : board.axes.value_or(std::vector<Axes>())) {
+        const auto owner = std::ranges::find_if(sensors, [&](const SensorInput& sensor) {
+            return std::ranges::find(sensor.channels, axes.channels.front()) != sensor.channels.end();
+        });
+        const auto same_unit = [&](int channel) {
+            return board.channels[channel].decimals == board.channels[axes.channels.front()].decimals;
+        };
+        if (!devices.front().switches(static_cast<int>(owner - sensors.begin())) &&
+            std::ranges::all_of(axes.channels, same_unit)) {
+            return axes.channels;
+        }
+    }
+    return {};
 }
 
 // One lost heartbeat is forgiven, and the half more allows for clocks that drift and messages that come late.
@@ -93,65 +144,49 @@ int GatedModel::expiry() const {
     return longest;
 }
 
-tacet_gate GatedModel::device_descriptor(int device) const {
-    const DeviceModel& model = devices[device];
-    return {model.standardise.data(),
-            model.encode.data(),
-            model.hidden.descriptor(bits),
-            model.gates.descriptor(bits),
-            model.compress.descriptor(bits),
-            static_cast<std::uint16_t>(input.feature_count(device)),
-            static_cast<std::uint16_t>(model.values()),
-            checksum_seed(id, device),
-            static_cast<std::int16_t>(model.threshold),
-            static_cast<std::uint8_t>(model.kind),
-            static_cast<std::uint8_t>(bits)};
-}
-
-FusionDescriptor GatedModel::fusion_descriptor() const {
-    FusionDescriptor result;
-    tacet_fusion& centre = result.fusion;
-    for (const DeviceModel& device : devices) {
-        const auto values = static_cast<std::uint16_t>(device.values());
-        result.links.push_back(
-            {device.decode.data(), centre.values, values, checksum_seed(id, centre.devices)});
-        centre.values += values;
-        centre.summed = summed ? std::max(centre.summed, values) : 0;
-        ++centre.devices;
-    }
-    centre.widest = summed ? centre.summed + centre.devices : 0;
-    for (const Layer& layer : fusion) {
-        if (!result.layers.empty()) {
-            centre.widest = std::max(centre.widest, static_cast<std::uint16_t>(layer.inputs));
-        }
-        result.layers.push_back(layer.descriptor(bits));
-    }
-    centre.links = result.links.data();
-    centre.layers = result.layers.data();
-    centre.presence = static_cast<std::int16_t>(presence);
-    centre.layer_count = static_cast<std::uint8_t>(fusion.size());
-    centre.bits = static_cast<std::uint8_t>(bits);
-    return result;
-}
-
 Cost GatedModel::device_cost(int device) const {
     const DeviceModel& model = devices[device];
-    const tacet_gate descriptor = device_descriptor(device);
-    Cost cost{.work_count = static_cast<int>(tacet_gate_work_count(&descriptor))};
     if (model.kind == GateKind::never) {
-        return cost;
+        return {};
     }
-    cost.message_bytes = static_cast<int>(tacet_gate_message_bytes(descriptor.values, descriptor.bits));
-    cost.weight_bytes = table_bytes(model.standardise) + table_bytes(model.hidden) +
-                        table_bytes(model.gates) + table_bytes(model.compress) + table_bytes(model.encode);
-    cost.multiply_adds = descriptor.features + multiply_adds(model.hidden) + multiply_adds(model.gates);
-    cost.message_multiply_adds = descriptor.values;
+    const tacet_gate gate = device_descriptor(device);
+    const std::int64_t values = gate.values;
+    Cost cost{.message_bytes = static_cast<int>(tacet_dense_packed_bytes(gate.values, gate.bits)) + 2,
+              .weight_bytes = table_bytes(model.standardise) + table_bytes(model.hidden) +
+                              table_bytes(model.gates) + table_bytes(model.compress) +
+                              table_bytes(model.encode) +
+                              (model.steps ? 4 * std::ssize(model.steps->cuts) : 0) +
+                              (gate.flags > 0 ? gate.inputs - gate.flags : 0),
+              .multiply_adds = gate.inputs + multiply_adds(model.hidden) + multiply_adds(model.gates),
+              .message_multiply_adds = values,
+              .work_count = static_cast<int>(tacet_gate_work_count(&gate)),
+              .state_bytes = static_cast<int>(sizeof(tacet_device_state) + sizeof(tacet_rows_state)) +
+                             2 * kept_count(model)};
     (model.kind == GateKind::entropy || model.memory ? cost.multiply_adds : cost.message_multiply_adds) +=
         multiply_adds(model.compress);
     if (model.memory) {
-        cost.message_bytes += TACET_MEMORY_NUMBER_BYTES;
-        cost.weight_bytes += 4 * std::int64_t{descriptor.values};
-        cost.multiply_adds += 3 * std::int64_t{descriptor.values};
+        cost.message_bytes += TACET_LINK_NUMBER_BYTES;
+        cost.weight_bytes += 2 * (values + std::ssize(model.memory->rates));
+        cost.multiply_adds += 3 * values;
+        cost.work_count = std::max(cost.work_count, model.compress.inputs + model.compress.outputs);
+    }
+    if (model.health) {
+        cost.weight_bytes += 2 * std::ssize(model.health->checks) + std::ssize(model.health->roles);
+        cost.multiply_adds += std::ssize(model.health->checks);
+    }
+    if (devices.size() == 1) {
+        const Cost centre = centre_cost();
+        cost.weight_bytes += centre.weight_bytes;
+        cost.multiply_adds += centre.multiply_adds;
+        cost.state_bytes += centre.state_bytes + 2 * centre.work_count;
+    }
+    if (sends_answers()) {
+        const auto alarms = static_cast<std::uint8_t>(decision ? decision->alarms.size() : 0);
+        cost.message_bytes =
+            static_cast<int>(tacet_board_content_bytes(alarms) + TACET_LINK_NUMBER_BYTES + 2);
+        cost.multiply_adds += std::exchange(cost.message_multiply_adds, 0);
+        cost.state_bytes +=
+            sizeof(tacet_board_state) - sizeof(tacet_device_state) + sizeof(tacet_motion_state);
     }
     return cost;
 }
@@ -166,9 +201,14 @@ std::int64_t GatedModel::device_multiply_adds() const {
 }
 
 Cost GatedModel::centre_cost() const {
-    const FusionDescriptor centre = fusion_descriptor();
-    Cost cost{.multiply_adds = centre.fusion.values,
-              .work_count = static_cast<int>(tacet_fusion_work_count(&centre.fusion))};
+    const CentreDescriptor centre(*this);
+    Cost cost{.weight_bytes = decision ? decision->table_bytes() : 0,
+              .multiply_adds = centre.fusion.values + 3 * centre.fusion.cell_size +
+                               (decision ? decision->multiply_adds() : 0),
+              .work_count = static_cast<int>(tacet_fusion_work_count(&centre.fusion)),
+              .state_bytes =
+                  static_cast<int>(sizeof(tacet_centre_state) + devices.size() * sizeof(tacet_link) +
+                                   centre.alarms.size() * sizeof(tacet_alarm_state) + 2 * classes.size())};
     for (const DeviceModel& device : devices) {
         cost.weight_bytes += table_bytes(device.decode);
     }
@@ -180,29 +220,11 @@ Cost GatedModel::centre_cost() const {
 }
 
 Prediction GatedModel::predict(std::span<const std::int16_t> features) const {
-    const FusionDescriptor centre = fusion_descriptor();
-    std::vector<std::int16_t> heard(tacet_fusion_work_count(&centre.fusion));
-    tacet_fusion_begin(&centre.fusion, heard.data());
-    Prediction result{.scores = std::vector<std::int16_t>(classes.size())};
-    for (std::uint16_t index = 0; index < centre.fusion.devices; ++index) {
-        const tacet_gate device = device_descriptor(index);
-        std::vector<std::int16_t> work(tacet_gate_work_count(&device));
-        auto& message = result.messages.emplace_back(device_cost(index).message_bytes);
-        if (devices[index].memory) {
-            const tacet_memory memory = devices[index].memory->descriptor();
-            tacet_memory_state state{};
-            std::vector<std::int16_t> kept(std::size_t{2} * device.values);
-            tacet_memory_run(&device, &memory, &state, kept.data(), features.data(), work.data(),
-                             message.data());
-        } else {
-            message.resize(tacet_gate_run(&device, features.data(), work.data(), message.data()));
-        }
-        if (!message.empty()) {
-            tacet_fusion_store(&centre.fusion, heard.data(), index, message.data());
-        }
-        features = features.subspan(device.features);
+    Runner runner(*this);
+    Prediction result{runner.predict(features), runner.scores()};
+    for (int device = 0; device < runner.devices(); ++device) {
+        result.messages.emplace_back(runner.message(device).begin(), runner.message(device).end());
     }
-    result.label = tacet_fusion_classify(&centre.fusion, heard.data(), result.scores.data());
     return result;
 }
 

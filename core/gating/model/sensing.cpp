@@ -1,0 +1,226 @@
+#include "gating/model/sensing.h"
+
+#include "gating/model/descriptors.h"
+#include "gating/model/scoring.h"
+#include "support/parallel.h"
+#include "support/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+namespace tacet::gating {
+
+namespace {
+
+// Plans are told apart well enough on this many samples of each validation model.
+constexpr std::size_t most_sensing_samples = 12'000;
+
+int sensing_level(double share) {
+    return static_cast<int>(std::lround(share * TACET_GATE_CERTAIN));
+}
+
+// These go from the cheapest to the dearest. Doubt is always tried beside its rival, the timer.
+std::vector<SensingPlan> switching_plans(const GatedModel& model, int start_up_rows) {
+    std::vector<SensingPlan> plans;
+    if (model.devices.front().flags() > 0) {
+        plans.push_back({SensingRule::never, 0, start_up_rows});
+    }
+    if (!plans.empty() && samples_ahead(model.input, start_up_rows) <= TACET_SENSING_MOST_AHEAD) {
+        for (const double probability : {0.45, 0.6, 0.72, 0.82, 0.9, 0.96, 0.99}) {
+            plans.push_back({SensingRule::doubt, sensing_level(probability), start_up_rows});
+        }
+        for (const int period : {32, 12, 5, 2}) {
+            plans.push_back({SensingRule::timer, sensing_level(1.0 / period), start_up_rows});
+        }
+    }
+    plans.push_back({SensingRule::always, 0, start_up_rows});
+    return plans;
+}
+
+// Adds a share of one validation's figures to their mean. Its events are left out.
+void add_share(SensingPoint& mean, const SensingPoint& part, double share) {
+    const auto add = [share](std::optional<double>& sum, const std::optional<double>& value) {
+        sum = value ? sum.value_or(0) + share * *value : sum;
+    };
+    mean.plan = part.plan;
+    mean.sensor_duty.resize(part.sensor_duty.size());
+    for (std::size_t sensor = 0; sensor < part.sensor_duty.size(); ++sensor) {
+        mean.sensor_duty[sensor] += share * part.sensor_duty[sensor];
+    }
+    mean.still_share += share * part.still_share;
+    mean.transmit_rate += share * part.transmit_rate;
+    mean.accuracy += share * part.accuracy;
+    add(mean.stream.time_accuracy, part.stream.time_accuracy);
+    add(mean.stream.shuffled_time_accuracy,
+        part.stream.shuffled_time_accuracy ? part.stream.shuffled_time_accuracy : part.stream.time_accuracy);
+    add(mean.stream.event_merit, part.stream.event_merit);
+}
+
+class PlanTrials {
+public:
+    PlanTrials(const Dataset& data, std::span<const Validation> validations, const GatingSettings& settings,
+               bool rests, int threads, const Poll& poll)
+        : validations_(validations), settings_(settings), threads_(threads), poll_(poll) {
+        for (const Validation& validation : validations) {
+            GatedModel probe = validation.model;
+            probe.sensing = {.calm_samples = rests ? 1 : 0};
+            Recordings& added = recordings_.emplace_back(
+                probe, data,
+                make_playlist(data, validation.samples, settings.splice.value_or(0), settings.seed)
+                    .excerpt(most_sensing_samples));
+            if (settings.alarms.events.empty()) {
+                added.shuffle(settings.seed, threads);
+            }
+            samples_ += static_cast<double>(added.playlist().samples.size());
+        }
+    }
+
+    std::vector<SensingPoint> measure(const std::vector<SensingPlan>& plans) const {
+        std::vector<SensingPoint> points(plans.size());
+        parallel_for(plans.size(), threads_, [&](std::size_t index) {
+            for (std::size_t fold = 0; fold < recordings_.size(); ++fold) {
+                GatedModel model = validations_[fold].model;
+                model.sensing = plans[index];
+                add_share(points[index], recordings_[fold].measure(model, settings_.alarms, poll_),
+                          static_cast<double>(recordings_[fold].playlist().samples.size()) / samples_);
+            }
+        });
+        return points;
+    }
+
+    // Each sample's greatest step of an axis.
+    std::vector<std::uint32_t> steps() const {
+        std::vector<std::uint32_t> all;
+        for (const Recordings& each : recordings_) {
+            for (const RowFacts& facts : each.facts()) {
+                all.push_back(facts.step);
+            }
+        }
+        return all;
+    }
+
+private:
+    std::span<const Validation> validations_;
+    const GatingSettings& settings_;
+    int threads_;
+    const Poll& poll_;
+    std::vector<Recordings> recordings_;
+    double samples_ = 0;
+};
+
+// Returns the way of resting that rests most while it loses under half a point, or else the one that loses
+// least.
+std::optional<SensingPlan> resting_plan(const PlanTrials& trials, const SensingPoint& awake) {
+    std::vector<std::uint32_t> steps = trials.steps();
+    if (steps.empty()) {
+        return std::nullopt;
+    }
+    std::vector<SensingPlan> plans;
+    for (const double share : {0.2, 0.35, 0.5, 0.7}) {
+        for (const int calm : {2, 6}) {
+            SensingPlan& plan = plans.emplace_back(awake.plan);
+            plan.calm_samples = calm;
+            plan.motion = static_cast<int>(std::min<std::uint32_t>(quantile(steps, share), INT32_MAX));
+        }
+    }
+    const SensingPoint best = std::ranges::max(trials.measure(plans), {}, [&](const SensingPoint& point) {
+        const double loss = awake.stream.criterion() - point.stream.criterion();
+        return loss < 0.005 ? point.still_share : -loss;
+    });
+    return best.still_share > 0 ? std::optional(best.plan) : std::nullopt;
+}
+
+// It is in messages a sample. Without prices, a sensor costs as much as one.
+double cost_of(const SensingPoint& point, const DeviceModel& board, const GatingSettings& settings) {
+    double cost = point.transmit_rate;
+    for (int sensor = 0; sensor < std::ssize(point.sensor_duty); ++sensor) {
+        const double price = sensor < std::ssize(settings.sensor_prices) ? settings.sensor_prices[sensor] : 1;
+        cost += price * (point.sensor_duty[sensor] - (board.switches(sensor) ? 0 : point.still_share));
+    }
+    return cost;
+}
+
+bool is_allowed(const SensingPoint& point, const DeviceModel& board, const GatingSettings& settings) {
+    const SensingRule rule = point.plan.rule;
+    if (board.flags() == 0) {
+        return true;
+    }
+    if (settings.sensing == Sensing::always) {
+        return rule == SensingRule::always;
+    }
+    const bool rival = rule == (settings.sensing == Sensing::timer ? SensingRule::doubt : SensingRule::timer);
+    return !(rival && settings.sensing != Sensing::automatic) &&
+           point.sensor_duty[board.switched->front()] <= settings.sensor_duty.value_or(1) + 1e-9;
+}
+
+} // namespace
+
+double tune_sensing(GatedModel& model, const Dataset& data, std::span<const Validation> validations,
+                    const GatingSettings& settings, int threads, const Poll& poll) {
+    // The firmware learns of a row's sensors when the row before it is done, which is one period early.
+    const double row_seconds = model.input.row_seconds;
+    const double rows = row_seconds > 0 ? std::ceil(settings.start_up_seconds / row_seconds) - 1 : 0;
+    const int start_up_rows = static_cast<int>(std::clamp<double>(rows, 0, UINT16_MAX));
+    model.sensing = {.start_up_rows = start_up_rows};
+    model.sensing_choices.reset();
+    const bool rests = settings.wake_on_motion && !model.motion_channels().empty();
+    std::vector<SensingPlan> plans = switching_plans(model, start_up_rows);
+    if (validations.empty() || (plans.size() == 1 && !rests)) {
+        return settings.lambda.value_or(0);
+    }
+    const PlanTrials trials(data, validations, settings, rests, threads, poll);
+    std::vector<SensingPoint> points = trials.measure(plans);
+    if (const auto resting = rests ? resting_plan(trials, points.front()) : std::nullopt) {
+        // Switched sensors that are always on could not start in time after a rest.
+        plans.resize(std::max<std::size_t>(plans.size() - 1, 1));
+        for (SensingPlan& plan : plans) {
+            plan.calm_samples = resting->calm_samples;
+            plan.motion = resting->motion;
+        }
+        std::ranges::move(trials.measure(plans), std::back_inserter(points));
+    }
+    model.sensing_choices = std::move(points);
+    return choose_sensing(model, settings);
+}
+
+double choose_sensing(GatedModel& model, const GatingSettings& settings) {
+    struct Option {
+        double cost;
+        double merit;
+        SensingPlan plan;
+    };
+    std::vector<Option> options;
+    for (const SensingPoint& point : model.sensing_choices.value_or(std::vector<SensingPoint>())) {
+        if (is_allowed(point, model.devices.front(), settings)) {
+            options.push_back(
+                {cost_of(point, model.devices.front(), settings), point.stream.criterion(), point.plan});
+        }
+    }
+    if (options.empty()) {
+        return settings.lambda.value_or(0);
+    }
+    std::ranges::stable_sort(options, {}, &Option::cost);
+    const auto best_at = [&](double lambda) {
+        return *std::ranges::max_element(
+            options, {}, [=](const Option& option) { return option.merit - lambda * option.cost; });
+    };
+    double lambda = settings.sensor_duty ? 0 : settings.lambda.value_or(0);
+    if (!settings.sensor_duty && !settings.lambda) {
+        // The price rises for as long as its choice stays within a point of the best. So some lambda gives
+        // that very choice.
+        const double floor = best_at(0).merit - 0.01;
+        for (int step = 0; step <= 60 && best_at(lambda).cost > options.front().cost; ++step) {
+            const double higher = std::pow(10.0, step / 10.0 - 5);
+            if (best_at(higher).merit < floor) {
+                break;
+            }
+            lambda = higher;
+        }
+    }
+    model.sensing = best_at(lambda).plan;
+    return lambda;
+}
+
+} // namespace tacet::gating
