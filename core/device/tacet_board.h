@@ -2,7 +2,7 @@
  * A network of one device, which runs the centre itself and sends only its answer: when that changes, when an
  * alarm starts, and at each heartbeat. Both ends are here.
  *
- * The content of a message (tacet_link.h) is a code in two bytes, least significant first, and then a byte
+ * The content of a message (tacet_radio.h) is a code in two bytes, least significant first, and then a byte
  * for each alarm. That is 0, or a tag that all messages about one alarm share, so that the receiver reports
  * it once. */
 #ifndef TACET_BOARD_H
@@ -12,9 +12,10 @@
 #include "tacet_device.h"
 #include "tacet_sensing.h"
 
-#define TACET_BOARD_FAULTY 0U  /* This code says that the sensors are faulty... */
-#define TACET_BOARD_UNKNOWN 1U /* ...and this that the sample is unlike the training data. Classes follow.   \
-                                */
+#define TACET_BOARD_FAULTY 0U /* This code says that the sensors are faulty... */
+#define TACET_BOARD_UNKNOWN                                                                                  \
+    1U /* ...and this that the sample is unlike the training data. Classes follow.                           \
+        */
 
 /* An alarm is in this many messages that were not reported lost, for radios without acknowledgements. */
 #define TACET_BOARD_ALARM_MESSAGES 3U
@@ -111,16 +112,16 @@ typedef struct {
 static inline int tacet_receiver_receive(const tacet_receiver* receiver, const tacet_centre_ram* ram,
                                          uint16_t device, const uint8_t* message, size_t length) {
     if (device != 0U ||
-        !tacet_link_intact((uint16_t)(receiver->checksum_seed ^ ram->state->network),
-                           tacet_board_content_bytes(receiver->alarm_count), 1, message, length)) {
+        !tacet_radio_intact((uint16_t)(receiver->checksum_seed ^ ram->state->network),
+                            tacet_board_content_bytes(receiver->alarm_count), 1, message, length)) {
         return 0;
     }
     const uint16_t code = (uint16_t)(message[0] | (uint16_t)message[1] << 8);
     if (tacet_board_answer(code) >= (int32_t)receiver->classes ||
-        !tacet_link_is_new(ram->links, message, length)) {
+        !tacet_peer_is_new(ram->links, message, length)) {
         return 0;
     }
-    tacet_link_take(ram->links, code == TACET_BOARD_FAULTY);
+    tacet_peer_take(ram->links, code == TACET_BOARD_FAULTY);
     ram->state->answer = tacet_board_answer(code);
     for (uint8_t index = 0; index < receiver->alarm_count; ++index) {
         const uint8_t tag = message[2U + index];
@@ -135,7 +136,7 @@ static inline int tacet_receiver_receive(const tacet_receiver* receiver, const t
 /* Lets one sampling period pass, and returns the answer that stands. It has a score of one nat, and others 0.
  */
 static inline int32_t tacet_receiver_classify(const tacet_receiver* receiver, const tacet_centre_ram* ram) {
-    tacet_link_tick(ram->links, receiver->expiry);
+    tacet_peer_tick(ram->links, receiver->expiry);
     const int32_t answer = ram->links->alive ? ram->state->answer : TACET_CENTRE_UNKNOWN;
     for (uint16_t row = 0; row < receiver->classes; ++row) {
         ram->scores[row] = (int16_t)((int32_t)row == answer ? TACET_DENSE_ONE : 0);

@@ -7,7 +7,7 @@
 
 #include "tacet_decision.h"
 #include "tacet_fusion.h"
-#include "tacet_link.h"
+#include "tacet_radio.h"
 
 #define TACET_CENTRE_UNKNOWN                                                                                 \
     (-1) /* It is the answer with no sound device, or for a sample unlike any in training. */
@@ -33,7 +33,7 @@ typedef struct {
 /* Where a centre's state lies. All of it starts as zeros. */
 typedef struct {
     tacet_centre_state* state;
-    tacet_link* links;         /* Each device has one. */
+    tacet_peer* links;         /* Each device has one. */
     tacet_alarm_state* alarms; /* Each alarm has one. */
     int16_t* work;             /* It has tacet_fusion_work_count() words. */
     int16_t* scores;
@@ -42,7 +42,7 @@ typedef struct {
 /* Holds the content of a device's message, or with NULL notes that the device is faulty. */
 static inline void tacet_centre_hold(const tacet_centre* centre, const tacet_centre_ram* ram, uint16_t device,
                                      const uint8_t* content) {
-    tacet_link_take(ram->links + device, !content);
+    tacet_peer_take(ram->links + device, !content);
     if (content) {
         tacet_fusion_store(centre->fusion, ram->work, device, content);
     } else {
@@ -61,10 +61,11 @@ static inline int tacet_centre_receive(const tacet_centre* centre, const tacet_c
     }
     const int numbered = centre->expiry > 0U;
     const uint16_t seed = (uint16_t)(fusion->links[device].checksum_seed ^ ram->state->network);
-    const int notice = tacet_link_intact((uint16_t)(seed ^ TACET_LINK_NOTICE), 0U, numbered, message, length);
+    const int notice =
+        tacet_radio_intact((uint16_t)(seed ^ TACET_RADIO_NOTICE), 0U, numbered, message, length);
     const size_t content = tacet_dense_packed_bytes(fusion->links[device].values, fusion->bits);
-    if (!(notice || tacet_link_intact(seed, content, numbered, message, length)) ||
-        (numbered && !tacet_link_is_new(ram->links + device, message, length))) {
+    if (!(notice || tacet_radio_intact(seed, content, numbered, message, length)) ||
+        (numbered && !tacet_peer_is_new(ram->links + device, message, length))) {
         return 0;
     }
     /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
@@ -78,12 +79,12 @@ static inline int tacet_centre_tick(const tacet_centre* centre, const tacet_cent
     const tacet_fusion* fusion = centre->fusion;
     int sound = 0;
     for (uint16_t device = 0; device < fusion->devices; ++device) {
-        if (tacet_link_tick(ram->links + device, centre->expiry)) {
+        if (tacet_peer_tick(ram->links + device, centre->expiry)) {
             tacet_fusion_drop(fusion, ram->work, device);
             ram->state->settled = 0;
         }
         sound |=
-            fusion->links[device].values != 0U && !tacet_link_missing(ram->links + device, centre->expiry);
+            fusion->links[device].values != 0U && !tacet_peer_missing(ram->links + device, centre->expiry);
     }
     return sound;
 }

@@ -9,8 +9,8 @@
 
 #include "tacet_gate.h"
 #include "tacet_health.h"
-#include "tacet_link.h"
 #include "tacet_memory.h"
+#include "tacet_radio.h"
 
 /* What a device has made of a sample. */
 #define TACET_DEVICE_SILENT 0
@@ -94,7 +94,7 @@ static inline size_t tacet_device_speak(const tacet_device* device, tacet_device
         return 0;
     }
     return tacet_sender_seal(
-        &state->sender, (uint16_t)(gate->checksum_seed ^ (faulty ? TACET_LINK_NOTICE : 0U)), memory ? 1 : 0,
+        &state->sender, (uint16_t)(gate->checksum_seed ^ (faulty ? TACET_RADIO_NOTICE : 0U)), memory ? 1 : 0,
         message, faulty ? 0U : tacet_dense_packed_bytes(gate->values, gate->bits));
 }
 

@@ -3,6 +3,7 @@
 #include "device/tacet_selftest.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace tacet::firmware {
 
@@ -32,8 +33,14 @@ c::Fields device_stream_fields(const gating::GatedModel& model, int device,
             const bool missing = row < varied_rows && (row / stretch_rows >> at % channels % 2 & 1) != 0;
             window[at] = missing ? missing_reading : source[row % length * channels + at % channels];
         }
-        runner.predict(input.features(readings));
+        const int answer = runner.predict(input.features(readings), runner.facts(readings));
         digest = tacet_digest(digest, start + length - 1);
+        if (runner.devices() == 1) {
+            digest = tacet_digest(digest, answer + 1);
+            for (const std::int16_t score : runner.scores()) {
+                digest = tacet_digest(digest, static_cast<std::uint16_t>(score));
+            }
+        }
         digest = tacet_digest_bytes(digest, runner.message(device).data(), runner.message(device).size());
         if (runner.spoke(device) && ++messages == 2) {
             runner.lost(device);
@@ -45,24 +52,26 @@ c::Fields device_stream_fields(const gating::GatedModel& model, int device,
             {"stream_digest", c::hexadecimal(digest)}};
 }
 
-// The first device sends three messages, restarts and sends two more. They arrive late, twice and out of
+// The device sends three messages, restarts and sends two more. They arrive late, twice and out of
 // order. Then it falls silent until its message expires.
-c::Fields centre_stream_fields(const gating::GatedModel& model, std::span<const Example> samples) {
+c::Fields centre_stream_fields(gating::GatedModel model, int device, std::span<const Example> samples) {
     if (!model.remembers()) {
-        return {{"stream_messages", "0"},
+        return {{"stream_device", "0"},
+                {"stream_messages", "0"},
                 {"stream_arrivals", "0"},
                 {"stream_samples", "0"},
                 {"stream_digest", "0"}};
     }
+    model.devices[device].health.reset(); // A notice would be shorter than the other messages.
     gating::Runner runner(model);
     std::vector<std::vector<std::uint8_t>> sent;
     for (std::size_t index = 0; index < 5; ++index) {
         if (index == 3) {
             runner.restart();
         }
-        runner.lost(0);
+        runner.lost(device);
         runner.predict(model.input.features(samples[index].readings));
-        sent.emplace_back(runner.message(0).begin(), runner.message(0).end());
+        sent.emplace_back(runner.message(device).begin(), runner.message(device).end());
     }
     const std::vector<std::size_t> arrivals{0, 2, 1, 2, 4, 1, 3};
     std::vector<std::uint8_t> bytes;
@@ -72,16 +81,25 @@ c::Fields centre_stream_fields(const gating::GatedModel& model, std::span<const 
     for (std::size_t sample = 0; sample < count; ++sample) {
         if (sample < arrivals.size()) {
             std::ranges::copy(sent[arrivals[sample]], std::back_inserter(bytes));
-            digest = tacet_digest(digest, runner.receive(0, sent[arrivals[sample]]) ? 1 : 0);
+            digest = tacet_digest(digest, runner.receive(device, sent[arrivals[sample]]) ? 1 : 0);
         }
         digest = tacet_digest(digest, runner.classify() + 1);
-        digest = tacet_digest(digest, static_cast<std::uint16_t>(runner.scores().front()));
-        digest = tacet_digest(digest, runner.age(0) + 1);
+        digest = tacet_digest(digest, static_cast<std::uint16_t>(centre_scores(model, runner).front()));
+        digest = tacet_digest(digest, runner.age(device) + 1);
     }
-    return {{"stream_messages", c::numbers(bytes)},
+    return {{"stream_device", c::number(device)},
+            {"stream_messages", c::numbers(bytes)},
             {"stream_arrivals", c::number(std::ssize(arrivals))},
             {"stream_samples", c::number(static_cast<std::int64_t>(count))},
             {"stream_digest", c::hexadecimal(digest)}};
+}
+
+std::vector<std::int16_t> centre_scores(const gating::GatedModel& model, const gating::Runner& runner) {
+    std::vector<std::int16_t> scores = runner.scores();
+    for (int label = 0; model.sends_answers() && label < std::ssize(scores); ++label) {
+        scores[label] = label == runner.answer() ? TACET_DENSE_ONE : 0;
+    }
+    return scores;
 }
 
 } // namespace tacet::firmware

@@ -165,7 +165,7 @@ Cost GatedModel::device_cost(int device) const {
     (model.kind == GateKind::entropy || model.memory ? cost.multiply_adds : cost.message_multiply_adds) +=
         multiply_adds(model.compress);
     if (model.memory) {
-        cost.message_bytes += TACET_LINK_NUMBER_BYTES;
+        cost.message_bytes += TACET_RADIO_NUMBER_BYTES;
         cost.weight_bytes += 2 * (values + std::ssize(model.memory->rates));
         cost.multiply_adds += 3 * values;
         cost.work_count = std::max(cost.work_count, model.compress.inputs + model.compress.outputs);
@@ -183,7 +183,7 @@ Cost GatedModel::device_cost(int device) const {
     if (sends_answers()) {
         const auto alarms = static_cast<std::uint8_t>(decision ? decision->alarms.size() : 0);
         cost.message_bytes =
-            static_cast<int>(tacet_board_content_bytes(alarms) + TACET_LINK_NUMBER_BYTES + 2);
+            static_cast<int>(tacet_board_content_bytes(alarms) + TACET_RADIO_NUMBER_BYTES + 2);
         cost.multiply_adds += std::exchange(cost.message_multiply_adds, 0);
         cost.state_bytes +=
             sizeof(tacet_board_state) - sizeof(tacet_device_state) + sizeof(tacet_motion_state);
@@ -207,7 +207,7 @@ Cost GatedModel::centre_cost() const {
                                (decision ? decision->multiply_adds() : 0),
               .work_count = static_cast<int>(tacet_fusion_work_count(&centre.fusion)),
               .state_bytes =
-                  static_cast<int>(sizeof(tacet_centre_state) + devices.size() * sizeof(tacet_link) +
+                  static_cast<int>(sizeof(tacet_centre_state) + devices.size() * sizeof(tacet_peer) +
                                    centre.alarms.size() * sizeof(tacet_alarm_state) + 2 * classes.size())};
     for (const DeviceModel& device : devices) {
         cost.weight_bytes += table_bytes(device.decode);

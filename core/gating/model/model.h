@@ -4,6 +4,7 @@
 
 #include "data/samples/input_spec.h"
 #include "data/samples/stream_scores.h"
+#include "device/tacet_crc.h"
 #include "device/tacet_gate.h"
 #include "device/tacet_memory.h"
 #include "gating/decision/decision.h"

@@ -35,13 +35,13 @@ struct CentreNode {
 
     void restart(std::uint16_t network) {
         state = {.network = network};
-        std::ranges::fill(links, tacet_link{});
+        std::ranges::fill(links, tacet_peer{});
         std::ranges::fill(alarms, tacet_alarm_state{});
         std::ranges::fill(work, 0);
     }
 
     tacet_centre_state state{};
-    std::vector<tacet_link> links;
+    std::vector<tacet_peer> links;
     std::vector<tacet_alarm_state> alarms;
     std::vector<std::int16_t> work;
     std::vector<std::int16_t> scores;
@@ -269,12 +269,12 @@ std::uint16_t Runner::alarms() const {
 }
 
 int Runner::age(int device) const {
-    const tacet_link& link = nodes_->listener().links[device];
+    const tacet_peer& link = nodes_->listener().links[device];
     return link.alive != 0 && link.faulty == 0 ? link.age : -1;
 }
 
 bool Runner::missing(int device) const {
-    return tacet_link_missing(&nodes_->listener().links[device], nodes_->descriptor.centre.expiry) != 0;
+    return tacet_peer_missing(&nodes_->listener().links[device], nodes_->descriptor.centre.expiry) != 0;
 }
 
 bool Runner::faulty(int device) const {

@@ -22,7 +22,7 @@ TACET_ENTRY int @name@_test_classify(void) {
 #ifndef TACET_MODEL_ONLY
 
 typedef struct {
-    uint16_t answer;
+    int32_t answer;
     int16_t scores[@MODEL@_CLASSES];
     uint32_t lengths[@NAME@_DEVICES]; /* 0 for silence */
     uint8_t messages[@all_message_bytes@];
@@ -49,9 +49,7 @@ static void test_sample(tacet_selftest_result* result, const test_vector* vector
     int answer = 0;
     int same = 1;
     (void)measured;
-#if @NAME@_EXPIRY_SAMPLES > 0
     @name@_init(&state); /* Each vector is the first sample after a boot. */
-#endif
     for (uint16_t device = 0; device < @NAME@_DEVICES; ++device) {
         const size_t length = (size_t)tacet_flash_u32(vector->lengths + device);
         tacet_copy_from_flash(message, next, length);
@@ -68,12 +66,12 @@ static void test_sample(tacet_selftest_result* result, const test_vector* vector
         same &= state.scores[index] == tacet_flash_i16(vector->scores + index);
     }
     tacet_expect(result, TACET_CHECK_SCORES, same);
-    tacet_expect(result, TACET_CHECK_CLASS, answer == (int)tacet_flash_u16(&vector->answer));
+    tacet_expect(result, TACET_CHECK_CLASS, answer == (int)tacet_flash_i32(&vector->answer));
     ++result->vectors;
 }
 
 #if @NAME@_EXPIRY_SAMPLES > 0 && TACET_HAS_VECTOR(0)
-/* The first device's messages come late, twice, out of order and after a restart, and then stop. */
+/* One device's messages come late, twice, out of order and after a restart, and then stop. */
 static const uint8_t arrivals[] TACET_FLASH = {
 @stream_messages@};
 
@@ -84,11 +82,11 @@ static int stream_matches(void) {
     for (size_t sample = 0; sample < @stream_samples@; ++sample) {
         if (sample < @stream_arrivals@) {
             tacet_copy_from_flash(message, arrivals + sample * length, length);
-            digest = tacet_digest(digest, (uint32_t)@name@_test_receive(0, length));
+            digest = tacet_digest(digest, (uint32_t)@name@_test_receive(@stream_device@, length));
         }
         digest = tacet_digest(digest, (uint32_t)(@name@_test_classify() + 1));
         digest = tacet_digest(digest, (uint16_t)state.scores[0]);
-        digest = tacet_digest(digest, @name@_missing(&state, 0) ? 0U : @name@_age(&state, 0) + 1U);
+        digest = tacet_digest(digest, @name@_missing(&state, @stream_device@) ? 0U : @name@_age(&state, @stream_device@) + 1U);
     }
     return digest == @stream_digest@;
 }
@@ -97,7 +95,6 @@ static int stream_matches(void) {
 void @name@_selftest(tacet_selftest_result* result);
 void @name@_selftest(tacet_selftest_result* result) {
     tacet_selftest_clear(result);
-    @name@_init(&state);
     for (size_t index = 0; index < sizeof vectors / sizeof *vectors; ++index) {
         test_sample(result, vectors + index, index < 2U);
     }

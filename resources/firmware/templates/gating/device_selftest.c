@@ -24,11 +24,11 @@ TACET_ENTRY size_t @name@_test_step(void) {
 
 typedef struct {
     int32_t readings[@NAME@_WINDOW_ROWS * @NAME@_READINGS];
-    uint8_t speaks;
+    uint32_t length; /* 0 for silence */
     uint8_t message[@NAME@_MESSAGE_BYTES];
 } test_vector;
 
-/* Real samples first, and then extreme, missing and random readings. */
+/* Generated samples first, and then extreme, missing and random readings. */
 static const test_vector vectors[] TACET_FLASH = {
 @vectors@};
 
@@ -42,7 +42,7 @@ static void load_row(const test_vector* vector, size_t row) {
 
 static void test_sample(tacet_selftest_result* result, const test_vector* vector, int measured) {
     const size_t last = @NAME@_WINDOW_ROWS - 1;
-    const size_t expected = tacet_flash_u8(&vector->speaks) ? sizeof message : 0U;
+    const size_t expected = (size_t)tacet_flash_u32(&vector->length);
     size_t length = 0;
     int same = 1;
     (void)measured;
@@ -60,7 +60,7 @@ static void test_sample(tacet_selftest_result* result, const test_vector* vector
 }
 
 #if TACET_HAS_VECTOR(0)
-/* Several windows of an unbroken stream must end at the right rows, with the right messages. */
+/* Several windows of an unbroken stream must end at the right rows, with the right messages and scores. */
 static int stream_matches(void) {
     uint32_t digest = 0;
     uint32_t messages = 0;
@@ -86,6 +86,12 @@ static int stream_matches(void) {
         const size_t length = @name@_test_step();
         if (state.decided) {
             digest = tacet_digest(digest, count);
+#if @classifies@
+            digest = tacet_digest(digest, (uint32_t)(@name@_answer(&state) + 1));
+            for (size_t index = 0; index < @MODEL@_CLASSES; ++index) {
+                digest = tacet_digest(digest, (uint16_t)state.scores[index]);
+            }
+#endif
         }
         digest = tacet_digest_bytes(digest, message, length);
         if (length != 0U && ++messages == 2U) {

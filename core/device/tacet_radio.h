@@ -6,21 +6,22 @@
  * number. A notice says that the device's sensors are faulty: it has no content, and its seed is inverted.
  *
  * The low byte of a number is 0 only in the first message after a boot. */
-#ifndef TACET_LINK_H
-#define TACET_LINK_H
+#ifndef TACET_RADIO_H
+#define TACET_RADIO_H
 
 #include "tacet_crc.h"
 
-#define TACET_LINK_NUMBER_BYTES 3U
-#define TACET_LINK_NUMBERS 0x1000000UL
-#define TACET_LINK_NEAR 4096U /* Numbers within this of each other come from one boot of the device. */
-#define TACET_LINK_NOTICE 0xFFFFU
-#define TACET_LINK_QUICK_REPEATS 3U /* A lost message is repeated at once this often, and then ever later.   \
-                                     */
+#define TACET_RADIO_NUMBER_BYTES 3U
+#define TACET_RADIO_NUMBERS 0x1000000UL
+#define TACET_RADIO_NEAR 4096U /* Numbers within this of each other come from one boot of the device. */
+#define TACET_RADIO_NOTICE 0xFFFFU
+#define TACET_RADIO_QUICK_REPEATS                                                                            \
+    3U /* A lost message is repeated at once this often, and then ever later.                                \
+        */
 
 /* After this many old numbers in rising order, a silent device is believed to have restarted. A boot's first
  * message counts for all but two of them. */
-#define TACET_LINK_RISING 16U
+#define TACET_RADIO_RISING 16U
 
 #define TACET_CENTRE_NEVER 65535U /* A device that was never heard has this age, and no age passes it. */
 
@@ -73,9 +74,9 @@ static inline void tacet_sender_lost(tacet_sender* sender) {
     if (!sender->lost && sender->wait != 0U) {
         uint16_t wait = 1;
         sender->lost = 1;
-        sender->failures = (uint8_t)(sender->failures + (sender->failures < TACET_LINK_QUICK_REPEATS + 15U));
-        if (sender->failures > TACET_LINK_QUICK_REPEATS) {
-            wait = (uint16_t)(1U << (sender->failures - TACET_LINK_QUICK_REPEATS));
+        sender->failures = (uint8_t)(sender->failures + (sender->failures < TACET_RADIO_QUICK_REPEATS + 15U));
+        if (sender->failures > TACET_RADIO_QUICK_REPEATS) {
+            wait = (uint16_t)(1U << (sender->failures - TACET_RADIO_QUICK_REPEATS));
         }
         sender->wait = wait < sender->wait ? wait : sender->wait;
     }
@@ -97,15 +98,15 @@ static inline size_t tacet_sender_seal(tacet_sender* sender, uint16_t seed, int 
 }
 
 /* Whether a message has that many bytes of content, and the checksum that follows from `seed`. */
-static inline int tacet_link_intact(uint16_t seed, size_t content, int numbered, const uint8_t* message,
-                                    size_t length) {
+static inline int tacet_radio_intact(uint16_t seed, size_t content, int numbered, const uint8_t* message,
+                                     size_t length) {
     /* The checksum of bytes followed by their own checksum is zero. */
-    return length == content + (numbered ? TACET_LINK_NUMBER_BYTES : 0U) + 2U &&
+    return length == content + (numbered ? TACET_RADIO_NUMBER_BYTES : 0U) + 2U &&
            tacet_crc16(seed, message, length) == 0U;
 }
 
 /* What the centre remembers of one device. Zeros are the state after a boot. A number is stored with
- * TACET_LINK_NUMBERS added, so that 0 means none. */
+ * TACET_RADIO_NUMBERS added, so that 0 means none. */
 typedef struct {
     uint32_t newest;  /* This is the last message that was taken. */
     uint32_t earlier; /* This was the last before the numbers jumped. */
@@ -115,80 +116,80 @@ typedef struct {
     uint8_t fresh;    /* The newest came after the last tick. */
     uint8_t alive;    /* It has not expired. */
     uint8_t faulty;   /* It said that the device's sensors are faulty. */
-} tacet_link;
+} tacet_peer;
 
 /* Whether `number` is `from`, or comes soon after it. */
-static inline int tacet_link_follows(uint32_t number, uint32_t from) {
-    return number != 0U && from != 0U && ((number - from) & (TACET_LINK_NUMBERS - 1U)) < TACET_LINK_NEAR;
+static inline int tacet_peer_follows(uint32_t number, uint32_t from) {
+    return number != 0U && from != 0U && ((number - from) & (TACET_RADIO_NUMBERS - 1U)) < TACET_RADIO_NEAR;
 }
 
 /* A device that restarts on the very readings of an earlier boot repeats that boot's messages, as a gateway
  * might. Returns whether this old number shows such a restart. */
-static inline int tacet_link_restarted(tacet_link* link, uint32_t number) {
-    const uint32_t before = link->refused;
-    link->refused = number;
+static inline int tacet_peer_restarted(tacet_peer* peer, uint32_t number) {
+    const uint32_t before = peer->refused;
+    peer->refused = number;
     if ((number & 0xFFU) == 0U) {
         /* A device that boots for every sample sends only first messages. */
-        link->rising = TACET_LINK_RISING - 2U;
-        return number == link->newest ? !link->fresh
-                                      : number == before && (!link->alive || (link->newest & 0xFFU) == 0U);
+        peer->rising = TACET_RADIO_RISING - 2U;
+        return number == peer->newest ? !peer->fresh
+                                      : number == before && (!peer->alive || (peer->newest & 0xFFU) == 0U);
     }
     if (number != before) {
-        link->rising =
-            (uint8_t)(tacet_link_follows(number, before) ? link->rising + (link->rising < TACET_LINK_RISING)
+        peer->rising =
+            (uint8_t)(tacet_peer_follows(number, before) ? peer->rising + (peer->rising < TACET_RADIO_RISING)
                                                          : 1);
     }
-    return link->rising == TACET_LINK_RISING && !link->alive;
+    return peer->rising == TACET_RADIO_RISING && !peer->alive;
 }
 
 /* Returns whether an intact, numbered message is new, and not repeated or overtaken. A jump to other numbers
  * is followed at once, and so is a return to those before it, so no stray message locks a device out. */
-static inline int tacet_link_is_new(tacet_link* link, const uint8_t* message, size_t length) {
-    const uint8_t* at = message + length - (TACET_LINK_NUMBER_BYTES + 2U);
+static inline int tacet_peer_is_new(tacet_peer* peer, const uint8_t* message, size_t length) {
+    const uint8_t* at = message + length - (TACET_RADIO_NUMBER_BYTES + 2U);
     const uint32_t number =
-        (uint32_t)(TACET_LINK_NUMBERS | at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16);
-    const int onward = tacet_link_follows(number, link->newest);
-    if (tacet_link_follows(link->newest, number) || (!onward && tacet_link_follows(link->earlier, number))) {
-        if (!tacet_link_restarted(link, number)) {
+        (uint32_t)(TACET_RADIO_NUMBERS | at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16);
+    const int onward = tacet_peer_follows(number, peer->newest);
+    if (tacet_peer_follows(peer->newest, number) || (!onward && tacet_peer_follows(peer->earlier, number))) {
+        if (!tacet_peer_restarted(peer, number)) {
             return 0;
         }
     } else if (!onward) {
-        link->earlier = link->newest;
+        peer->earlier = peer->newest;
     }
-    link->newest = number;
-    link->refused = 0;
+    peer->newest = number;
+    peer->refused = 0;
     return 1;
 }
 
 /* Notes that a message was taken. */
-static inline void tacet_link_take(tacet_link* link, int faulty) {
-    link->newest |= TACET_LINK_NUMBERS;
-    link->age = 0;
-    link->fresh = 1;
-    link->alive = 1;
-    link->faulty = (uint8_t)faulty;
+static inline void tacet_peer_take(tacet_peer* peer, int faulty) {
+    peer->newest |= TACET_RADIO_NUMBERS;
+    peer->age = 0;
+    peer->fresh = 1;
+    peer->alive = 1;
+    peer->faulty = (uint8_t)faulty;
 }
 
 /* Lets one sampling period pass. Returns 1 if the message is now more than `expiry` samples old, and was not.
  */
-static inline int tacet_link_tick(tacet_link* link, uint16_t expiry) {
-    link->age = (uint16_t)(link->age + (!link->fresh && link->age != TACET_CENTRE_NEVER));
-    link->fresh = 0;
-    if (!link->alive || link->age <= expiry) {
+static inline int tacet_peer_tick(tacet_peer* peer, uint16_t expiry) {
+    peer->age = (uint16_t)(peer->age + (!peer->fresh && peer->age != TACET_CENTRE_NEVER));
+    peer->fresh = 0;
+    if (!peer->alive || peer->age <= expiry) {
         return 0;
     }
-    link->alive = 0;
-    link->faulty = 0;
+    peer->alive = 0;
+    peer->faulty = 0;
     return 1;
 }
 
-static inline uint16_t tacet_link_age(const tacet_link* link) {
-    return (uint16_t)(link->newest != 0U ? link->age : TACET_CENTRE_NEVER);
+static inline uint16_t tacet_peer_age(const tacet_peer* peer) {
+    return (uint16_t)(peer->newest != 0U ? peer->age : TACET_CENTRE_NEVER);
 }
 
 /* Whether the centre does without the device. With no `expiry`, silence is no sign of trouble. */
-static inline int tacet_link_missing(const tacet_link* link, uint16_t expiry) {
-    return link->faulty || (expiry > 0U && !link->alive);
+static inline int tacet_peer_missing(const tacet_peer* peer, uint16_t expiry) {
+    return peer->faulty || (expiry > 0U && !peer->alive);
 }
 
 #endif
