@@ -5,6 +5,7 @@
 #include "experiment/run_table.h"
 #include "experiment/trials.h"
 #include "firmware/export/export.h"
+#include "gating/gating_text.h"
 #include "support/text.h"
 
 #include <QFileInfo>
@@ -55,14 +56,22 @@ std::string per_cent(double share) {
 std::string results_section(const Run& run, const energy::Estimate& estimate) {
     const Headlines shown = headlines_of(run.kind(), run, estimate);
     Rows rows{{"Figure", "Value", "Beside"}};
-    for (const HeadlineText& text : {shown.accuracy, shown.traffic, shown.life, shown.flash}) {
-        rows.push_back({text.title, text.value, text.context});
+    for (const auto& text : {shown.events, {shown.accuracy}, {shown.traffic}, {shown.life}, {shown.flash}}) {
+        if (text) {
+            rows.push_back({text->title, text->value, text->context});
+        }
     }
     std::string html = element("h2", "Results") + html_table(rows) + element("p", shown.accuracy.help);
+    if (run.kind() == RunKind::gating) {
+        for (const std::string& sentence :
+             {open_gates_sentence(run.gating()), choice_sentence(run.gating())}) {
+            html += sentence.empty() ? "" : element("p", sentence);
+        }
+    }
     for (const std::string& warning : run.visit([](const auto& result) { return result.warnings; })) {
         html += element("p", "Warning: " + warning);
     }
-    return html + (run.trials.empty() ? "" : element("pre", trials_text(run)));
+    return html + (run.trials.empty() ? "" : element("pre", trials_text(run, false)));
 }
 
 std::string data_section(const Run& run) {
@@ -71,21 +80,16 @@ std::string data_section(const Run& run) {
     Rows rows{{"Item", "Value"},
               {"Name", data.name},
               {"SHA-256 of the values", data.sha256},
-              {"Split", data.split + ": " + data.held_out()},
+              {"Split", data.split + ": " + data.held_out_by_number()},
               {"Samples", fmt::format("{} for training, {} held out", data.train_samples, data.test_samples)},
               {"Window", fmt::format("{} every {}, giving {} features", counted(input.window_length, "row"),
                                      input.window_stride, input.feature_count())},
               {"Rate", input.row_seconds > 0 ? fmt::format("{:.4g} Hz", 1 / input.row_seconds) : "unknown"},
               {"Recipe", QJsonDocument(run.source.recipe).toJson(QJsonDocument::Compact).toStdString()}};
     for (const DeviceInput& device : input.devices) {
-        constexpr std::size_t most_names = 12;
-        std::vector<std::string> names(std::min(most_names, device.channels.size()));
-        std::ranges::transform(std::span(device.channels).first(names.size()), names.begin(), &Channel::name);
-        rows.push_back(
-            {"Device " + device.name,
-             join(names, ", ") + (names.size() < device.channels.size()
-                                      ? fmt::format(" and {} more", device.channels.size() - names.size())
-                                      : "")});
+        std::vector<std::string> names(device.channels.size());
+        std::ranges::transform(device.channels, names.begin(), &Channel::name);
+        rows.push_back({"Device " + device.name, listed(names, 12)});
     }
     return element("h2", "Data and split") + html_table(rows);
 }
@@ -99,6 +103,34 @@ std::string classes_section(const ClassScores& scores) {
     return element("h2", "Classes") + html_table(rows);
 }
 
+std::string events_section(const StreamScores& stream) {
+    const auto seconds = [](std::optional<double> value) {
+        return value ? fmt::format("{:.3g} s", *value) : "–";
+    };
+    Rows rows{{"Class", "Found", "95% interval", "False alarms", "An hour", "95% interval", "Median delay",
+               "Longest"}};
+    for (const EventScores& each : stream.rare) {
+        const Range share = share_interval(each.found, each.events);
+        const Range count = count_interval(each.false_alarms);
+        const auto hourly = [&stream](double alarms) {
+            return stream.hours > 0 ? fmt::format("{:.1f}", alarms / stream.hours) : "–";
+        };
+        rows.push_back({each.name, fmt::format("{} of {}", each.found, each.events),
+                        per_cent(share.minimum) + " to " + per_cent(share.maximum),
+                        std::to_string(each.false_alarms), hourly(each.false_alarms),
+                        hourly(count.minimum) + " to " + hourly(count.maximum), seconds(each.delay_seconds),
+                        seconds(each.longest_delay_seconds)});
+    }
+    // The table has the rare classes, and the text adds what only tuned alarms have.
+    StreamScores rest = stream;
+    std::erase_if(rest.rare, [](const EventScores& each) { return !each.limit; });
+    return element("h2", "Time and events") + element("pre", rest.text()) +
+           (stream.rare.empty()
+                ? ""
+                : html_table(rows) + element("p", "An event is an unbroken run of labelled rows. An alarm is "
+                                                  "one moment, and is true within two seconds of an event."));
+}
+
 // Pictures are embedded as images, which can neither run a script nor load anything.
 std::string plots_section(const Scene& scene) {
     const PageDescription& page = page_of(scene.run.kind());
@@ -106,7 +138,8 @@ std::string plots_section(const Scene& scene) {
     for (const ChartKind& kind : page.charts) {
         const bool at_hand = kind.study == Study::none || kind.study == Study::references ||
                              (kind.study == Study::frontier && scene.findings.frontier);
-        const Chart chart = at_hand && kind.name != "trade-off" ? kind.draw(scene) : Chart();
+        const Chart chart =
+            at_hand && (kind.applies == nullptr || kind.applies(scene.run)) ? kind.draw(scene) : Chart();
         if (!chart.empty()) {
             html += fmt::format("<img alt=\"{}\" src=\"data:image/svg+xml;base64,{}\">\n",
                                 qt(chart.title).toHtmlEscaped().toStdString(),
@@ -145,7 +178,15 @@ std::string settings_section(const Run& run) {
     return element("h2", "Settings") + html_table(rows);
 }
 
-Run without_folders(Run run) {
+// The recipe may hold folders, and the names of the people to hold out.
+Run without_private_names(Run run) {
+    if (run.source.recipe.contains("hold-out")) {
+        QJsonArray numbers;
+        for (const int number : run.data().test_group_numbers.value_or(std::vector<int>())) {
+            numbers.append(QString("#%1").arg(number));
+        }
+        run.source.recipe["hold-out"] = numbers;
+    }
     run.source.path = QFileInfo(qt(run.source.path)).fileName().toStdString();
     QStringList files = run.source.recipe.value("intervals").toVariant().toStringList();
     for (QString& file : files) {
@@ -166,15 +207,17 @@ std::string command_section(const Run& run) {
 } // namespace
 
 QByteArray html_report(const Scene& scene) {
-    const Run run = without_folders(scene.run);
+    const Run run = without_private_names(scene.run);
     const energy::Estimate estimate = run.estimate();
     const auto scores = run.scores();
+    const StreamScores* stream = stream_of(run);
     const std::string title = fmt::format("{}: {}{}", page_of(run.kind()).title, run.data().name,
                                           run.name.empty() ? "" : ", " + run.name);
     return QByteArray::fromStdString(
         report_opening + element("title", title) + report_style + "</head><body>\n" + element("h1", title) +
         element("p", page_of(run.kind()).purpose) + results_section(run, estimate) + data_section(run) +
-        (scores ? classes_section(*scores) : "") + plots_section(scene) + element("h2", "Energy (estimate)") +
+        (scores ? classes_section(*scores) : "") + (stream != nullptr ? events_section(*stream) : "") +
+        plots_section(scene) + element("h2", "Energy (estimate)") +
         element("pre", energy::report_text(estimate)) + footprint_section(run) + settings_section(run) +
         command_section(run) + "</body></html>\n");
 }

@@ -5,7 +5,7 @@
 
 namespace tacet::ui {
 
-// It names no folder and holds no rows of the data. It draws, so it needs a QApplication.
+// It names no folder or person, and holds no rows of the data. It draws, so it needs a QApplication.
 QByteArray html_report(const Scene& scene);
 
 bool is_report(const QByteArray& content);

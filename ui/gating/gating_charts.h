@@ -1,10 +1,24 @@
 #pragma once
 
+#include "charts/page_description.h"
 #include "charts/scene.h"
+
+#include <optional>
 
 namespace tacet::ui {
 
+// The share of the time where windows leave gaps, and else of the windows; then the same with the gates open.
+double headline_accuracy(const gating::GatingRun& run);
+std::optional<double> open_headline_accuracy(const gating::GatingRun& run);
+
+// Alarms.
+bool has_alarms(const Run& run);
+Chart alarm_curve_chart(const Scene& scene);
+void take_sensitivity(const Scene& scene, int series, int point, Setup& setup); // The point is of that chart.
+Listing alarm_mistakes(const Scene& scene);
+
 // Training and the frontier.
+Chart gated_trade_off_chart(const Scene& scene);
 Chart training_accuracy_chart(const Scene& scene);
 Chart transmit_rate_chart(const Scene& scene);
 Chart saving_frontier_chart(const Scene& scene);

@@ -1,9 +1,13 @@
 #include "charts/energy_charts.h"
 #include "charts/page_description.h"
 #include "charts/summary_charts.h"
-#include "firmware/export/footprint.h"
+#include "gating/decision/sensitivity.h"
 #include "gating/gating_charts.h"
-#include "support/text.h"
+#include "gating/gating_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
 
 namespace tacet::ui {
 namespace {
@@ -21,42 +25,26 @@ std::map<std::string, SliderState> gating_slider_states(const Run& run, const Se
         states["saving"].found =
             setup.gating.budget == gating::Budget::busiest ? result.busiest_saving : result.saving;
     }
+    const gating::Method method = setup.gating.method;
+    states["lambda"].no_effect = why_lambda_is_idle(run, method);
+    states["saving"].no_effect = why_saving_is_idle(run, method);
+    states["sensitivity"].hidden = setup.gating.alarms.events.empty();
     return states;
 }
 
-void gating_headlines(const Run& run, Headlines& shown) {
-    const gating::GatingRun& result = run.gating();
-    shown.accuracy.value = fmt::format("{:.1f}%", 100 * result.accuracy);
-    shown.accuracy.context = result.preview ? "preview"
-                                            : fmt::format("{} split · float {:.1f}%", result.data.split,
-                                                          100 * result.float_accuracy);
-    shown.accuracy.help =
-        fmt::format("The exported integer code on held-out samples ({}).", result.data.held_out());
-    const auto devices = static_cast<double>(result.transmit_rates.size());
-    shown.traffic.value =
-        std::ranges::max(result.transmit_rates) > 0 ? fmt::format("{:.2f}× fewer", result.saving) : "none";
-    shown.traffic.context = fmt::format("{:.2f} of {} devices a sample", devices / result.saving, devices);
-    shown.traffic.help = fmt::format(
-        "The paper's saving: devices over mean transmissions. The busiest device alone saves {:.2f}×.",
-        result.busiest_saving);
-    shown.flash.value = format_bytes(static_cast<double>(firmware::table_bytes(result)));
-    shown.flash.context = fmt::format("largest device, {} bits", result.model.bits);
+std::optional<Result> retune_gating(const Run& last, const Setup& setup, const Dataset& data,
+                                    const Progress& progress) {
+    auto run = gating::with_sensitivity(last.gating(), data, setup.gating, 0, progress);
+    return run ? std::optional(make_result(std::move(*run))) : std::nullopt;
 }
 
-std::string gating_remark(const Scene& scene, const std::string& view) {
-    const auto* frontier = scene.findings.gating_frontier();
-    if (view == "timeline") {
-        return "Scroll or drag to zoom, click a mistake to see its signals, and double-click to see "
-               "everything again.";
-    }
-    if (view == "recovery") {
-        return "These plots are of a known, simulated network, and not of your data.";
-    }
-    const auto& subset = scene.run.gating().fixed_subset;
-    if (view == "frontier" && frontier && !frontier->sentence.empty()) {
-        return frontier->sentence;
-    }
-    return subset && subset->as_good ? subset->sentence : scene.run.gating().pace_sentence();
+bool has_several_devices(const Run& run) {
+    return !is_one_board(run);
+}
+
+// A preview has no curves of faults yet, but only data with a clock gives a model memory.
+bool can_be_late(const Run& run) {
+    return run.gating().delay || run.gating().model.remembers();
 }
 
 // With the data at hand, the replay follows a recording. Without it, it shows the samples kept with the run.
@@ -92,15 +80,17 @@ const PageDescription& gating_page() {
         .cost = "saving",
         .cost_label = "Transmission saving (×)",
         .has_rounds = false,
-        .sliders = {{"lambda",
+        .sliders = {{"sensitivity", false, {-4, 4}, "few alarms", "few misses"},
+                    {"lambda",
                      true,
                      {0.003, 3},
                      "accurate",
                      "silent",
                      [](Setup& setup) { setup.gating.saving.reset(); }},
-                    {"saving", true, {1, 8}},
+                    {.setting = "saving", .logarithmic = true, .travel = {1, 8}, .leads = false},
                     {"bits", false, {2, 16}, "small", "exact"}},
         .views = {{"overview", "Overview", {{"trade-off", "activations"}, {"energy", "network"}}},
+                  {"alarms", "Alarms", {{"alarm-curve", "events"}}, true, has_alarms},
                   {"training", "Training", {{"accuracy"}}},
                   {"timeline", "Timeline", {{"timeline"}}},
                   {"frontier", "Frontier", {{"frontier"}}},
@@ -108,26 +98,36 @@ const PageDescription& gating_page() {
                   {"faults",
                    "Faults",
                    {{"packet-loss", "delay", "out-of-phase"}, {"dead-device", "battery"}}},
-                  {"regions", "Regions", {{"decisions", "silence"}}},
+                  {"regions",
+                   "Regions",
+                   {{"decisions", "silence"}},
+                   true,
+                   [](const Run& run) { return has_regions(run.gating().model); }},
                   {"recovery",
                    "Recovery",
                    {{"recovery-loss-1", "recovery-distance-1"}, {"recovery-loss-4", "recovery-distance-4"}},
                    false}},
-        .charts = {{"trade-off", trade_off_chart},
+        .charts = {{"trade-off", gated_trade_off_chart},
+                   {.name = "alarm-curve",
+                    .make = alarm_curve_chart,
+                    .applies = has_alarms,
+                    .select = take_sensitivity},
                    {"classes", class_chart},
                    {"accuracy", training_accuracy_chart},
                    {"activations", transmit_rate_chart},
                    {"energy", power_chart},
                    {"battery", battery_chart},
                    {"frontier", saving_frontier_chart, Study::frontier},
-                   {"who-transmits", class_rate_chart},
+                   {.name = "who-transmits", .make = class_rate_chart, .applies = has_several_devices},
                    {"timeline", timeline_chart, Study::timeline},
                    {"strip", strip_chart},
                    {"confusion", confusion_chart},
                    {"packet-loss", packet_loss_chart},
-                   {"delay", delay_chart},
-                   {"out-of-phase", out_of_phase_chart},
-                   {"dead-device", dead_device_chart},
+                   {.name = "delay", .make = delay_chart, .applies = can_be_late},
+                   {.name = "out-of-phase",
+                    .make = out_of_phase_chart,
+                    .applies = [](const Run& run) { return can_be_late(run) && has_several_devices(run); }},
+                   {.name = "dead-device", .make = dead_device_chart, .applies = has_several_devices},
                    {"decisions", decision_region_chart, Study::samples, true},
                    {"silence", silence_region_chart, Study::samples, true},
                    {"recovery-loss-1", [](const Scene& scene) { return recovery_loss_chart(scene, 1); },
@@ -138,12 +138,7 @@ const PageDescription& gating_page() {
                     Study::recovery},
                    {"recovery-distance-4",
                     [](const Scene& scene) { return recovery_distance_chart(scene, 4); }, Study::recovery}},
-        .introduction =
-            [](const Run& run) {
-                return fmt::format("{} tell {} classes apart, and each sends only what is worth its price. "
-                                   "Drag Lambda to trade accuracy for silence.",
-                                   counted(std::ssize(run.input().devices), "device"), run.classes().size());
-            },
+        .introduction = gating_introduction,
         .slider_states = gating_slider_states,
         .headlines = gating_headlines,
         .remark = gating_remark,
@@ -153,7 +148,9 @@ const PageDescription& gating_page() {
             },
         .replay_length = [](const Run& run) { return static_cast<int>(run.gating().strip.truth.size()); },
         .replay = replay_sample,
-        .replay_study = Study::timeline};
+        .replay_study = Study::timeline,
+        .lists = {{"events", alarm_mistakes, Study::timeline}},
+        .retune = retune_gating};
     return page;
 }
 

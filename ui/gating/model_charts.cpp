@@ -65,7 +65,13 @@ Chart region_chart(const Scene& scene, const std::string& title,
     chart.x = axis_of(0);
     chart.y = axis_of(1);
     Grid grid{.columns = cells, .rows = cells, .values = std::vector<double>(cells * cells, 1), .full = 3.2};
-    gating::Runner runner(model);
+    // A sweep over the plane would pass for a stuck sensor, or for samples of no class.
+    gating::GatedModel trusting = model;
+    trusting.decision.reset();
+    for (gating::DeviceModel& device : trusting.devices) {
+        device.health.reset();
+    }
+    gating::Runner runner(trusting);
     const auto feature = [&](int axis, int cell) {
         return static_cast<std::int16_t>(
             std::clamp(std::lerp(low[axis], high[axis], (cell + 0.5) / cells), -32767.0, 32767.0));
@@ -124,7 +130,8 @@ Chart strip_chart(const Scene& scene) {
     const int devices = static_cast<int>(model.devices.size());
     const int samples = static_cast<int>(strip.truth.size());
     Chart chart{"Transmissions",
-                {"Held-out sample, evenly spaced"},
+                {scene.run.data().test_samples > 0 ? "Held-out sample, evenly spaced"
+                                                   : "Training sample, evenly spaced"},
                 {.names = {"true class", "mistakes"}},
                 class_series(model, Style::bars)};
     Grid grid{.columns = samples, .rows = devices + 2, .full = 1};
@@ -157,12 +164,13 @@ Chart confusion_chart(const Scene& scene) {
     const gating::GatingRun& run = scene.run.gating();
     const int classes = static_cast<int>(run.model.classes.size());
     Chart chart{"Confusion (% of each class)",
-                {.label = "Predicted class", .names = run.model.classes},
+                {.label = "Answer", .names = run.model.classes},
                 {.label = "True class", .names = run.model.classes}};
     Grid grid{.label = "Share of the true class (%)", .columns = classes, .rows = classes, .numbered = true};
     for (int truth = 0; truth < classes; ++truth) {
         const auto row = std::span(run.confusion).subspan(truth * classes, classes);
-        const double total = std::accumulate(row.begin(), row.end(), 0.0);
+        const double total =
+            std::accumulate(row.begin(), row.end(), run.unanswered ? 1.0 * (*run.unanswered)[truth] : 0.0);
         for (const int count : row) {
             grid.values.push_back(100 * count / total);
         }

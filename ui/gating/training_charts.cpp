@@ -1,5 +1,6 @@
 #include "gating/gating_charts.h"
 
+#include "charts/summary_charts.h"
 #include "gating/methods/methods.h"
 
 #include <fmt/core.h>
@@ -13,6 +14,20 @@ void fill_accuracy(const Run& run, Series& series) {
         if (point.step > 0) {
             series.add(point.step, 100 * point.accuracy);
         }
+    }
+}
+
+Axis window_accuracy_axis(const Scene& scene) {
+    return accuracy_axis(accuracy_title(scene.run));
+}
+
+void add_open_gates(Chart& chart, std::optional<double> accuracy) {
+    if (accuracy) {
+        chart.series.push_back({.name = "gates open",
+                                .style = Style::level,
+                                .colour = Colour::category(5),
+                                .y = {100 * *accuracy},
+                                .help = "The same model, with every sensor on and every sample sent."});
     }
 }
 
@@ -38,7 +53,8 @@ std::vector<std::vector<gating::FrontierPoint>> by_method(const gating::Frontier
 Colour method_colour(gating::Method method) {
     using enum gating::Method;
     return gating::info_of(method).priced ? Colour{Colour::Family::accent}
-                                          : Colour::category(method == base      ? 5
+                                          : Colour::category(method == open      ? 5
+                                                             : method == base    ? 4
                                                              : method == limbase ? 1
                                                              : method == timer   ? 2
                                                                                  : 3);
@@ -67,15 +83,33 @@ Chart recovery_chart(const Scene& scene, double noise_level, const std::string& 
 
 } // namespace
 
+double headline_accuracy(const gating::GatingRun& run) {
+    return run.stream && run.stream->leads() ? run.stream->time_accuracy.value_or(0) : run.accuracy;
+}
+
+std::optional<double> open_headline_accuracy(const gating::GatingRun& run) {
+    return run.stream && run.stream->leads() ? run.open_time_accuracy : run.open_accuracy;
+}
+
+Chart gated_trade_off_chart(const Scene& scene) {
+    Chart chart = trade_off_chart(scene);
+    const Run& finished = scene.run.gating().preview && scene.ghost ? scene.ghost : scene.run;
+    add_open_gates(chart, open_headline_accuracy(finished.gating()));
+    return chart;
+}
+
 Chart training_accuracy_chart(const Scene& scene) {
-    Chart chart{"Accuracy", step_axis(scene), accuracy_axis("Held-out accuracy"),
+    Chart chart{"Accuracy", step_axis(scene), window_accuracy_axis(scene),
                 comparisons(scene, Style::line, fill_accuracy)};
     fill_accuracy(scene.run, chart.series.emplace_back(Series{"this run"}));
+    add_open_gates(chart, scene.run.gating().open_accuracy);
     return chart;
 }
 
 Chart transmit_rate_chart(const Scene& scene) {
-    Chart chart{"Activations", step_axis(scene), {"Transmit rate (%)", false, -3, 103}};
+    Chart chart{is_one_board(scene.run) ? "How often the board transmits" : "How often each device transmits",
+                step_axis(scene),
+                {"Transmit rate (%)", false, -3, 103}};
     const auto add = [&chart](const gating::GatingRun& run, bool ghost) {
         for (int device = 0; const DeviceInput& input : run.model.input.devices) {
             Series series{.name = input.name + (ghost ? " (previous)" : ""),
@@ -107,7 +141,7 @@ Chart saving_frontier_chart(const Scene& scene) {
                  : busiest ? "Saving of the busiest device (×)"
                            : "Transmission saving (×)",
                  !over_bits},
-                accuracy_axis("Held-out accuracy")};
+                window_accuracy_axis(scene)};
     chart.placeholder = "Training the first points…";
     if (!frontier || frontier->points.empty()) {
         return chart;
@@ -137,7 +171,7 @@ Chart saving_frontier_chart(const Scene& scene) {
                              : result.saving,
                    100 * result.accuracy);
     };
-    mark_runs(scene, chart, place);
+    mark_runs(scene, chart, place, over_bits ? "" : busiest ? "busiest_saving" : "saving");
     return chart;
 }
 

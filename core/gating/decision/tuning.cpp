@@ -2,8 +2,11 @@
 
 #include "data/read/sheet.h"
 #include "gating/decision/alarms.h"
+#include "gating/decision/unknown.h"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 namespace tacet::gating {
 
@@ -14,15 +17,43 @@ void check_alarms(const AlarmSettings& settings, const Dataset& data) {
                 "Alarms are counted by the hour, so they need recordings in the order of time, with a "
                 "time column or --row-seconds, and a split by group or time.");
         }
-        if (std::ranges::none_of(data.train, [&](int sample) { return data.labels[sample] == label; })) {
+        if (std::ranges::none_of(data.train, [&](int sample) {
+                return data.labels[sample] == label ||
+                       (!data.standing_labels.empty() && data.standing_labels[sample] == label);
+            })) {
             throw InputError("No training sample is of the class \"{}\". Shorter windows may hold it.",
                              excerpt(data.classes[label]));
         }
     }
 }
 
-void tune_decision(GatedModel&, const Dataset&, std::span<const Validation>, const AlarmSettings&, int,
-                   const Poll&) {}
+void tune_decision(GatedModel& model, const Dataset& data, std::span<const Validation> validations,
+                   const AlarmSettings& settings, int threads, const Poll& poll) {
+    model.decision.reset();
+    Decision decision{.novelty = tune_novelty(model, data, validations, settings.unknown, threads, poll)};
+    const std::vector<int> labels = settings.labels(data.classes);
+    std::deque<LabelTrack> tracks;
+    std::vector<std::vector<Leads>> leads(labels.size());
+    for (const Validation& validation : labels.empty() ? validations.first(0) : validations) {
+        const Playlist playlist = make_playlist(data, validation.samples);
+        const Trace trace = replay(validation.model, data, playlist, threads, poll);
+        const LabelTrack& track =
+            tracks.emplace_back(label_track(data, playlist.samples, playlist.stretches));
+        for (std::size_t event = 0; event < labels.size(); ++event) {
+            leads[event].emplace_back(track, trace.answers, trace.scores, labels[event],
+                                      settings.longest_delay);
+        }
+    }
+    for (std::size_t event = 0; event < labels.size(); ++event) {
+        const double limit = settings.false_alarms / static_cast<double>(labels.size());
+        decision.alarms.push_back(more_sensitive(
+            best_alarm(leads[event], labels[event], limit, data.sample_seconds()), settings.sensitivity));
+        poll();
+    }
+    if (decision.novelty || !decision.alarms.empty()) {
+        model.decision = std::move(decision);
+    }
+}
 
 StreamScores score_replay(const LabelTrack& track, std::span<const int> answers,
                           std::span<const std::int16_t> scores, const std::vector<std::string>& classes,
@@ -50,7 +81,7 @@ StreamScores score_replay(const LabelTrack& track, std::span<const int> answers,
             for (int step = -steps; step <= steps; ++step) {
                 const double sensitivity = step * AlarmSettings::sensitivity_step;
                 const EventScores there =
-                    leads.count(more_sensitive(alarm, sensitivity - settings.sensitivity));
+                    leads.count(more_sensitive(more_sensitive(alarm, -settings.sensitivity), sensitivity));
                 curve.push_back({sensitivity, there.found, there.false_alarms});
             }
         }

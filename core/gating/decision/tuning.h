@@ -10,8 +10,6 @@
 
 namespace tacet::gating {
 
-struct Validation;
-
 // Throws InputError if the data cannot give these alarms, so that no training need come first.
 void check_alarms(const AlarmSettings& settings, const Dataset& data);
 

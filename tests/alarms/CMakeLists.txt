@@ -1,0 +1,1 @@
+tacet_tests(tacet_gating)

@@ -1,0 +1,1 @@
+tacet_benchmark(unknown_class tacet_gating)
