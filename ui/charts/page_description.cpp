@@ -94,7 +94,7 @@ Headlines headlines_of(RunKind kind, const Run& run, const energy::Estimate& est
         shown.accuracy.title = accuracy_title(run);
         page_of(kind).headlines(run, shown);
         shown.life.value = energy::format_life(estimate.network.life_days);
-        shown.life.title = fmt::format("Battery with {} (estimate)", estimate.sensor_brief);
+        shown.life.title = fmt::format("Estimated life with {}", estimate.sensor_brief);
         shown.life.context = estimate.drain.brief();
         shown.life.help = fmt::format(
             "{}\n\nThis is the time until the first battery is flat, and {:.2f}× the {} of {}.\n{}, {}\n{}",

@@ -35,6 +35,7 @@ QPalette make_palette(QColor window, QColor base, QColor text, QColor accent) {
     palette.setColor(QPalette::Mid, blend(text, base, 0.8));
     palette.setColor(QPalette::PlaceholderText, muted);
     palette.setColor(QPalette::Highlight, accent);
+    palette.setColor(QPalette::Disabled, QPalette::Highlight, blend(text, base, 0.75));
     palette.setColor(QPalette::Link, accent);
     palette.setColor(QPalette::HighlightedText, Qt::white);
     return palette;

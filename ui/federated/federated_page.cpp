@@ -60,7 +60,8 @@ void federated_headlines(const Run& run, Headlines& shown) {
                     result.data.held_out());
     shown.traffic.value = format_bytes(static_cast<double>(result.bytes));
     shown.traffic.context =
-        fmt::format("{} in {}", counted(result.syncs, "synchronisation"), counted(result.rounds, "round"));
+        fmt::format("talked {} in {}", result.syncs == 1 ? "once" : counted(result.syncs, "time"),
+                    counted(result.rounds, "round"));
     shown.traffic.help = "The lengths of all encoded messages, in both directions.";
     if (result.model.floating) {
         shown.flash.context = "floating point: no export";
@@ -69,6 +70,23 @@ void federated_headlines(const Run& run, Headlines& shown) {
         shown.flash.context = fmt::format("{} · {} of RAM", counted(result.model.bits, "bit"),
                                           format_bytes(static_cast<double>(result.model.ram_bytes())));
     }
+}
+
+std::string federated_remark(const Scene& scene, const std::string& view) {
+    constexpr double far_behind = 0.1;
+    const federated::FederatedRun& run = scene.run.federated();
+    const auto lags = [&](const federated::FrontierPoint& point) {
+        return point.series == federated::Series::floating &&
+               point.final_accuracy < run.final_accuracy - far_behind;
+    };
+    const bool restarts = run.settings.order == federated::Order::time &&
+                          run.settings.on_change == federated::OnChange::restart &&
+                          run.resolved_settings().method == federated::Method::counting;
+    return view == "rounds" && restarts && scene.findings.references &&
+                   std::ranges::any_of(scene.findings.references->points, lags)
+               ? "Floating point and Centralised never start again when the world changes, so they fall "
+                 "behind."
+               : "";
 }
 
 void replay_round(const Scene& scene, int frame, ReplayFrame& shown) {
@@ -118,7 +136,7 @@ const PageDescription& federated_page() {
         .introduction = federated_introduction,
         .slider_states = federated_slider_states,
         .headlines = federated_headlines,
-        .remark = [](const Scene&, const std::string&) { return std::string(); },
+        .remark = federated_remark,
         .select_point =
             [](const Findings& findings, int series, int point, Setup& setup) {
                 setup.federated = settings_of_point(*findings.federated_frontier(), series, point);

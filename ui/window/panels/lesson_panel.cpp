@@ -100,6 +100,9 @@ void LessonPanel::note_run(const Run& run) {
         row.emplace_back("False/h", fmt::format("{:.1f}", all.at("false_alarms_per_hour")));
     } else if (all.contains("bytes")) {
         row.emplace_back("Traffic", format_bytes(all.at("bytes")));
+        if (run.data().test_samples == 0) {
+            row.emplace_back("Wrong", fmt::format("{:.1f}%", 100 * (1 - all.at("overall_accuracy"))));
+        }
     } else {
         if (!is_one_board(run)) {
             row.emplace_back("Saving", fmt::format("{:.1f}×", all.at("saving")));
@@ -120,8 +123,15 @@ void LessonPanel::list_figures() {
         }
     }
     std::string html =
-        "<table width='100%'><tr><td>Step<td align='right'>" + join(titles, "<td align='right'>");
+        "<table width='100%' style='font-size:small; white-space:pre'><tr><td>Step<td align='right'>" +
+        join(titles, "<td align='right'>");
+    const Lesson& lesson = lessons_.at(list_->currentIndex());
+    std::optional<std::string> data;
     for (const auto& [step, row] : figures_) {
+        const std::string own = lesson.steps.at(step).data.value_or(lesson.data);
+        if (std::exchange(data, own).value_or(own) != own) {
+            html += fmt::format("<tr><td colspan='{}'><i>On other data</i>", titles.size() + 1);
+        }
         html += fmt::format("<tr style='font-weight:{}'><td>{}", step == step_ ? "bold" : "normal", step + 1);
         for (const std::string& title : titles) {
             const auto cell = std::ranges::find(row, title, &Row::value_type::first);
