@@ -101,8 +101,7 @@ private slots:
         int tried = 0;
         for (const Program& program : {sound.manifest.programs.front(), sound.manifest.programs.back()}) {
             const QString header = QString::fromStdString(sound.files.at(header_path(program)));
-            for (const auto& match :
-                 QRegularExpression(R"(TACET_FLASH = \{\s*(-?\d+))").globalMatch(header)) {
+            for (const auto& match : QRegularExpression(R"(, x[0-9A-F]{8},\s*(-?\d+))").globalMatch(header)) {
                 Bundle corrupt = sound;
                 corrupt.manifest.programs = {program};
                 corrupt.files[header_path(program)] =
@@ -143,7 +142,8 @@ private slots:
         }
         const std::string path = exported.file("src/robot_centre.h").toStdString();
         QByteArray header = read_file(path);
-        const qsizetype digit = header.indexOf(',', header.indexOf("layer0_weights[")) - 1;
+        const qsizetype digit =
+            header.indexOf(',', header.indexOf('\n', header.indexOf("layer0_weights,"))) - 1;
         header[digit] = header[digit] == '0' ? '1' : '0';
         write_file(path, header);
         const CliResult corrupt = run_cli({"verify", exported.file(""), "--json"});

@@ -63,7 +63,10 @@ static inline void @name@_skip(@name@_state* state, uint16_t rows) {
 /* The sensors that must run for the next row. Switch them now, a whole row before you read them: they are asked
  * for early enough to start. The readings of the others are ignored. */
 static inline uint32_t @name@_sensors(const @name@_state* state) {
-    return @name@_idle_rows(state) > 0U ? 0U : @sensors@;
+    if (@name@_idle_rows(state) > 0U) {
+        return 0;
+    }
+    return (uint32_t)(@sensors@);
 }
 
 /* Whether the last sample showed a sensor to be missing, stuck, saturated or in the wrong units. */
