@@ -5,6 +5,7 @@
 #include "cli/figure_options.h"
 #include "experiment/design/sampling_rate.h"
 #include "experiment/target.h"
+#include "experiment/trials.h"
 #include "support/text.h"
 
 namespace tacet::cli {
@@ -20,13 +21,13 @@ std::string table_of(const std::vector<DesignPoint>& designs) {
                             design.chosen          ? '*'
                             : design.within_target ? ' '
                                                    : '-',
-                            100 * design.accuracy, design.life_days, design.delay_seconds, design.description,
-                            design.sensor);
+                            100 * design.accuracy, design.life_days, design.delay_seconds,
+                            (design.given ? "as given: " : "") + design.description, design.sensor);
     }
     return text;
 }
 
-void add_designs(const TargetAnswer& answer, QJsonObject& json) {
+void add_designs(const TargetAnswer& answer, const InputSpec& given, QJsonObject& json) {
     QJsonArray designs;
     for (const DesignPoint& design : answer.points) {
         designs.append(QJsonObject{{"design", to_json(design.description)},
@@ -44,21 +45,54 @@ void add_designs(const TargetAnswer& answer, QJsonObject& json) {
     json["designs"] = designs;
     json["energy"] = energy::report_json(answer.run.estimate());
     json["test_groups"] = to_json(answer.run.data().test_groups.value_or(std::vector<std::string>()));
+    if (const StreamScores* stream = stream_of(answer.run)) {
+        stream->add_to(json);
+    }
+    if (answer.run.kind() == RunKind::gating && answer.run.gating().sensor_duty) {
+        // A sensor that the design does without is never on.
+        QJsonObject duties;
+        for (const DeviceInput& device : given.devices) {
+            for (const SensorInput& sensor : device.sensors()) {
+                duties[QString::fromStdString(sensor.name)] = 0;
+            }
+        }
+        for (std::size_t device = 0; const DeviceInput& kept : answer.run.input().devices) {
+            const std::vector<double>& shares = answer.run.gating().sensor_duty->at(device++);
+            for (std::size_t index = 0; const SensorInput& sensor : kept.sensors()) {
+                duties[QString::fromStdString(sensor.name)] = shares.at(index++);
+            }
+        }
+        json["sensor_duty"] = duties;
+    }
     if (const auto scores = answer.run.scores()) {
         json["balanced_accuracy"] = scores->balanced_accuracy;
         json["majority_accuracy"] = scores->majority_accuracy;
     }
 }
 
-std::string table_of(const gating::Frontier& frontier) {
-    std::string text = fmt::format("{:<20}{:>6}{:>10}{:>9}{:>10}  over seeds\n", "series", "bits", "lambda",
-                                   "saving", "accuracy");
+std::string board_table(const gating::Frontier& frontier) {
+    std::string text =
+        fmt::format("{:<20}{:>16}{:>7}  {}\n", "series", "dear sensors on", "days", frontier.measure());
     for (const gating::FrontierPoint& point : frontier.points) {
         text +=
-            fmt::format("{:<20}{:>6}{:>10}{:>8.2f}×{:>9.1f}%  {:.1f} to {:.1f}\n",
-                        gating::series_name(point.settings.method), point.settings.bits,
-                        point.lambda > 0 ? fmt::format("{:.3g}", point.lambda) : "", point.saving.mean,
+            fmt::format("{:<20}{:>15.1f}%{:>7.0f}  {:.1f}% ({:.1f} to {:.1f})\n", point.series(),
+                        100 * point.sensor_duty.value_or(1), point.life_days.value_or(gating::Spread()).mean,
                         100 * point.accuracy.mean, 100 * point.accuracy.lowest, 100 * point.accuracy.highest);
+    }
+    return text + frontier.sentence;
+}
+
+std::string table_of(const gating::Frontier& frontier) {
+    if (frontier.over_days()) {
+        return board_table(frontier);
+    }
+    std::string text = fmt::format("{:<20}{:>6}{:>10}{:>9}{:>10}  over {}\n", "series", "bits", "lambda",
+                                   "saving", "accuracy", frontier.settings.folds ? "folds" : "seeds");
+    for (const gating::FrontierPoint& point : frontier.points) {
+        text += fmt::format("{:<20}{:>6}{:>10}{:>8.2f}×{:>9.1f}%  {:.1f} to {:.1f}\n", point.series(),
+                            point.settings.bits, point.lambda > 0 ? fmt::format("{:.3g}", point.lambda) : "",
+                            point.saving.mean, 100 * point.accuracy.mean, 100 * point.accuracy.lowest,
+                            100 * point.accuracy.highest);
     }
     return text + frontier.sentence;
 }
@@ -158,12 +192,17 @@ public:
     int run(Console& console) override {
         const RunKind kind = choose_kind(console.given);
         either_.apply(fields_of(kind), kind, console.given);
-        if (!battery_days_ && (console.given.contains("max-delay") || console.given.contains("chip"))) {
-            throw InputError("--max-delay and --chip limit the search that --battery-days starts.");
+        if (!battery_days_ &&
+            (console.given.contains("max-delay") || console.given.contains("chip") || target_.grid)) {
+            throw InputError("--max-delay, --chip and --grid are for the search that --battery-days starts.");
         }
         if (battery_days_ && kind == RunKind::federated && console.given.contains("out")) {
             throw InputError(
                 "--out draws a frontier, which --battery-days does not trace for federated runs.");
+        }
+        if (study_.gating.folds && (battery_days_ || console.given.contains("seeds"))) {
+            throw InputError("--folds repeats a frontier, in place of --seeds. To cross-validate a design, "
+                             "add it to the command that --battery-days prints.");
         }
         const bool over_bits = study_.federated.over == federated::SweepAxis::bits;
         if (kind == RunKind::federated &&
@@ -181,7 +220,9 @@ public:
         console.warn(dataset->summary.warnings);
         setup_.energy.check_devices(dataset->input);
         const std::string heading =
-            fmt::format("{}; {}\n", dataset->summary.name, dataset->summary.split_description);
+            fmt::format("{}; {}\n", dataset->summary.name,
+                        study_.gating.folds ? fmt::format("{} folds of groups", *study_.gating.folds)
+                                            : dataset->summary.split_description);
 
         if (battery_days_) {
             target_.amount = *battery_days_;
@@ -194,13 +235,14 @@ public:
             for (const auto& [name, value] : figures_of(answer.run)) {
                 json.insert(QString::fromStdString(name), to_json(value));
             }
-            add_designs(answer, json);
+            add_designs(answer, dataset->input, json);
             console.result(json, heading + table_of(answer.points) + answer.sentence + "\n" +
                                      command_line(answer.run));
             figure_.save(ui::design_chart(answer.points, target_.amount));
             return answer.met ? 0 : 1;
         }
-        const ui::Scene scene{.findings = run_study(request_for(Study::frontier, kind, setup_, study_, {}),
+        const ui::Scene scene{.findings = run_study(request_for(Study::frontier, kind, setup_, study_, {},
+                                                                dataset->input.devices.size() == 1),
                                                     &data, console.threads, progress.part(0.05, 1))};
         if (console.given.contains("save")) {
             Run run = run_method(kind, setup_, *dataset, console.threads, progress.part(1, 1));
@@ -252,7 +294,8 @@ private:
 };
 
 const Registration<Sweep>
-    sweep_registration("sweep", "Trace accuracy against saving, threshold or bits, with the baselines.");
+    sweep_registration("sweep",
+                       "Trace accuracy against saving, battery life, threshold or bits, with the baselines.");
 
 } // namespace
 } // namespace tacet::cli

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
 
 namespace tacet::energy {
@@ -51,11 +52,41 @@ struct Times {
     double busy() const { return waking + sending + listening + computing + polling; }
 };
 
-Times times_of(const Workload& work, const Hardware& hardware) {
+// The processor wakes for a row while any sensor is on.
+struct Readings {
+    double rows = 0;
+    double values = 0;
+    double rows_at_once = 1; // The sensors' buffers hold this many.
+};
+
+Readings readings_of(const Workload& work, double rows, const EnergySettings& settings,
+                     const Hardware& hardware) {
+    Readings readings{.rows_at_once = hardware.wake_rows};
+    for (const SensorSet& set : work.sensing) {
+        double channels = 0;
+        for (const SensorUse& sensor : set.sensors) {
+            readings.rows = std::max(readings.rows, rows * set.averaged * sensor.duty);
+            readings.values += rows * set.averaged * sensor.duty * sensor.channels;
+            channels += sensor.duty > 0 ? sensor.channels : 0;
+        }
+        for (const Chip& chip : chips_of(set, settings)) {
+            if (!chip.profile->measures.empty() && channels > 0) {
+                readings.rows_at_once =
+                    std::clamp(std::floor(chip.profile->fifo_values / channels), 1.0, readings.rows_at_once);
+            }
+        }
+    }
+    return readings;
+}
+
+Times times_of(const Workload& work, const Readings& readings, const Hardware& hardware) {
     Times times;
     times.waking = work.wake_ups * hardware.wake_ms * milli;
-    times.computing = work.operations * hardware.cycles_per_operation / hardware.processor_mhz * micro;
-    times.polling = work.sensing.rows / hardware.wake_rows * hardware.row_wake_us * micro;
+    times.computing = (work.operations + work.message_operations) * hardware.cycles_per_operation /
+                      hardware.processor_mhz * micro;
+    times.polling = (readings.rows / readings.rows_at_once * hardware.row_wake_us +
+                     readings.values * hardware.value_read_us) *
+                    micro;
     const double attempts = 1 / (1 - hardware.retry_percent / 100);
     const auto add = [&](const Messages& messages, double& carrying, double& acknowledging) {
         carrying += attempts * messages.count * air_seconds(messages.bytes, hardware);
@@ -65,44 +96,43 @@ Times times_of(const Workload& work, const Hardware& hardware) {
     for (const Messages& messages : work.sent) {
         add(messages, times.sending, times.listening);
     }
+    times.sending *= hardware.packet_copies;
     for (const Messages& messages : work.received) {
         add(messages, times.listening, times.sending);
     }
     return times;
 }
 
-std::vector<const SensorProfile*> sensors_in_use(const Sensing& sensing, const EnergySettings& settings) {
-    std::vector<const SensorProfile*> sensors;
-    for (const Sensing::Source& source : sensing.sources) {
-        std::ranges::copy(find_sensors(settings.sensors_of(source.device).value_or(source.guessed)),
-                          std::back_inserter(sensors));
+std::vector<Chip> chips_in_use(const Workload& work, const EnergySettings& settings) {
+    std::vector<Chip> chips;
+    for (const SensorSet& set : work.sensing) {
+        std::ranges::copy(chips_of(set, settings), std::back_inserter(chips));
     }
-    return sensors;
+    std::erase_if(chips, [](const Chip& chip) { return chip.profile->name == "none"; });
+    return chips;
 }
 
-std::string sensor_title(const Sensing& sensing, const EnergySettings& settings) {
+std::string sensor_title(const Workload& work, const EnergySettings& settings) {
     std::vector<std::string> titles;
-    const std::vector<const SensorProfile*> sensors = sensors_in_use(sensing, settings);
+    const std::vector<Chip> chips = chips_in_use(work, settings);
     for (const SensorProfile& profile : sensor_profiles()) {
-        const auto count = std::ranges::count(sensors, &profile);
-        if (count > 0 && profile.name != "none") {
+        if (const auto count = std::ranges::count(chips, &profile, &Chip::profile); count > 0) {
             titles.push_back(count > 1 ? fmt::format("{} × {}", count, profile.title) : profile.title);
         }
     }
-    if (settings.sensor_ua > 0 && !sensing.sources.empty()) {
+    if (settings.sensor_ua > 0 && !work.sensing.empty()) {
         titles.push_back(fmt::format("sensor of {:g} µA", settings.sensor_ua));
     }
-    const bool guessed = std::ranges::any_of(sensing.sources, [&](const Sensing::Source& source) {
-        return !settings.sensors_of(source.device) && source.guessed != "generic";
-    });
+    const bool guessed = std::ranges::any_of(
+        chips, [](const Chip& chip) { return chip.guessed && chip.profile->name != "generic"; });
     return titles.empty() ? "no sensor" : join(titles, " and ") + (guessed ? " (guessed)" : "");
 }
 
-std::string sensor_brief(const Sensing& sensing, const EnergySettings& settings) {
+std::string sensor_brief(const Workload& work, const EnergySettings& settings) {
     std::vector<std::string> names;
-    const std::vector<const SensorProfile*> sensors = sensors_in_use(sensing, settings);
+    const std::vector<Chip> chips = chips_in_use(work, settings);
     for (const SensorProfile& profile : sensor_profiles()) {
-        if (profile.name != "none" && std::ranges::count(sensors, &profile) > 0) {
+        if (std::ranges::count(chips, &profile, &Chip::profile) > 0) {
             names.push_back(profile.name == "generic" ? "unknown sensor"
                                                       : profile.title.substr(0, profile.title.find(' ')));
         }
@@ -110,41 +140,45 @@ std::string sensor_brief(const Sensing& sensing, const EnergySettings& settings)
     return !names.empty() ? join(names, "+") : settings.sensor_ua > 0 ? "own sensor" : "no sensor";
 }
 
-// A sensor is switched off in a gap between windows if the gap is longer than its start-up.
-double sensor_amperes(const Sensing& sensing, double period, double hz, const EnergySettings& settings) {
-    double microamperes = sensing.sources.empty() ? 0 : settings.sensor_ua;
-    for (const SensorProfile* sensor : sensors_in_use(sensing, settings)) {
-        const double running = (sensing.rows / hz + sensing.starts * sensor->start_ms * milli) / period;
-        const double share = sensing.starts > 0 ? std::min(running, 1.0) : 1;
-        microamperes += std::lerp(sensor->standby_ua, sensor->microamperes(hz), share);
+double sensor_amperes(const Workload& work, double hz, const EnergySettings& settings) {
+    double microamperes = work.sensing.empty() ? 0 : settings.sensor_ua;
+    for (const SensorSet& set : work.sensing) {
+        microamperes += sensor_microamperes(set, hz, settings);
     }
     return microamperes * micro;
 }
 
-DeviceEstimate estimate_device(const Workload& work, double period, double hz, const EnergySettings& settings,
-                               const Hardware& hardware) {
-    Times times = times_of(work, hardware);
+Workload silenced(Workload work) {
+    return {.name = std::move(work.name), .sensing = std::move(work.sensing), .operations = work.operations};
+}
+
+DeviceEstimate estimate_device(const Workload& asked, double period, double hz,
+                               const EnergySettings& settings, const Hardware& hardware) {
+    const Workload work = settings.has_radio() ? asked : silenced(asked);
+    const Readings readings = readings_of(work, period * hz, settings, hardware);
+    Times times = times_of(work, readings, hardware);
     const auto watts = [&](double seconds, double amperes) {
         return seconds / period * amperes * hardware.volts;
     };
     const double joining = work.wake_ups * hardware.join_ms * milli;
-    const bool listens =
-        std::ranges::any_of(work.received, [](const Messages& each) { return each.count > 0; });
     const bool connected =
-        listens || joining * hardware.wake_ma * milli > period * hardware.upkeep_ua * micro;
+        work.listens || joining * hardware.wake_ma * milli > period * hardware.upkeep_ua * micro;
     times.waking += connected ? 0 : joining;
+    const double waiting =
+        work.listens ? std::max(period - times.sending - times.listening, 0.0) * hardware.listen_percent / 100
+                     : 0;
     const double battery_ampere_hours = hardware.battery_mah * milli;
 
     DeviceEstimate device{work.name};
     device.power = {
         .wake_up = watts(times.waking, hardware.wake_ma * milli),
         .transmit = watts(times.sending, hardware.transmit_ma * milli),
-        .receive = watts(times.listening, hardware.receive_ma * milli),
+        .receive = watts(times.listening + waiting, hardware.receive_ma * milli),
         .upkeep = watts(connected ? period : 0, hardware.upkeep_ua * micro),
         .compute = watts(times.computing, hardware.processor_ma * milli),
         .polling = watts(times.polling, hardware.processor_ma * milli),
-        .sensing = work.sensing.values * settings.reading_uj * micro / period +
-                   watts(period, sensor_amperes(work.sensing, period, hz, settings)),
+        .sensing = readings.values * settings.reading_uj * micro / period +
+                   watts(period, sensor_amperes(work, hz, settings)),
         .sleep = watts(std::max(period - times.busy(), 0.0), hardware.sleep_ua * micro),
         .self_discharge =
             watts(period, battery_ampere_hours * hardware.self_discharge_percent / 100 / (24 * year_days)),
@@ -153,56 +187,63 @@ DeviceEstimate estimate_device(const Workload& work, double period, double hz, c
                                 hardware.shelf_years * year_days);
     device.air_share = times.sending / period;
     device.busy_share = times.busy() / period;
+    for (const SensorSet& set : work.sensing) {
+        const std::vector<Chip> chips = chips_of(set, settings);
+        for (int sensor = 0; sensor < std::ssize(set.sensors); ++sensor) {
+            device.sensors.push_back({set.sensors[sensor].name, duty_of(set, sensor, hz, chips)});
+        }
+    }
     return device;
 }
 
-std::string sensor_advice(const Sensing& sensing, double hz, const EnergySettings& settings) {
-    std::string advice = "a stride longer than the window, so that the sensor can be switched off in between";
-    const std::vector<const SensorProfile*> sensors = sensors_in_use(sensing, settings);
-    const auto hungriest = std::ranges::max_element(
-        sensors, {}, [&](const SensorProfile* sensor) { return sensor->microamperes(hz); });
-    if (hungriest == sensors.end() || (*hungriest)->standby_ua == (*hungriest)->microamperes(hz)) {
+std::string sensor_advice(const Workload& work, double hz, const EnergySettings& settings) {
+    const std::vector<Chip> chips = chips_in_use(work, settings);
+    if (std::ranges::any_of(chips, [](const Chip& chip) { return chip.gyroscope.has_value(); })) {
+        return "to keep the gyroscope off for longer, as one board with an accelerometer can, or to do "
+               "without it";
+    }
+    if (chips.empty() ||
+        std::ranges::any_of(chips, [](const Chip& chip) { return chip.profile->measures.empty(); })) {
         return "a sensor that draws less. If this is not your sensor, choose yours";
     }
-    if ((*hungriest)->microamperes(hz / 2) < (*hungriest)->microamperes(hz)) {
-        advice = "a lower sampling rate, or " + advice;
-    }
-    if (!(*hungriest)->frugal.empty()) {
-        advice = fmt::format("a {} in its place, or {}", find_sensors((*hungriest)->frugal).front()->title,
-                             advice);
-    }
-    return advice;
+    return sensor_amperes(work, hz / 2, settings) < sensor_amperes(work, hz, settings)
+               ? "a lower sampling rate, or a sensor that draws less"
+               : "a sensor that draws less, or a lower --sensor-mode";
 }
 
-Drain drain_of(const DeviceEstimate& device, const Workload& work, double hz, const EnergySettings& settings,
-               const Hardware& hardware) {
+// `silent_days` is the life of the same network if it never used its radio.
+Drain drain_of(const DeviceEstimate& device, const Workload& work, double silent_days, double hz,
+               const EnergySettings& settings, const Hardware& hardware) {
     const Breakdown& power = device.power;
     const std::array<Drain, 7> drains{{
         {"radio", "The radio", power.messages()},
-        {"sensing", "The sensor", power.sensing, 0, sensor_advice(work.sensing, hz, settings)},
+        {"sensing", "The sensor", power.sensing, 0, sensor_advice(work, hz, settings)},
         {"compute", "Computing", power.compute, 0,
          "a lower sampling rate, a longer stride or a smaller model"},
         {"polling", "Waking to read", power.polling, 0,
          "a lower sampling rate, or a sensor that buffers rows while the processor sleeps"},
-        {"upkeep", "Staying connected", power.upkeep, 0, "a radio that stays connected on less"},
+        {"upkeep", "The connection", power.upkeep, 0, "a radio that needs no connection"},
         {"sleep", "Sleep", power.sleep, 0, "a chip that keeps its RAM on less current, or a larger battery"},
-        {"self_discharge", "Self-discharge", power.self_discharge, 0,
+        {"self_discharge", "Battery leakage", power.self_discharge, 0,
          "a battery that keeps its charge longer"},
     }};
     Drain drain = std::ranges::max(drains, {}, &Drain::share);
     drain.share /= power.total();
-    drain.silence_gain = power.messages() / (power.total() - power.messages());
+    drain.silence_gain = std::max(silent_days / device.life_days - 1, 0.0);
     if (device.life_days >= hardware.shelf_years * year_days) {
-        drain.silence_gain = 0;
         drain.advice =
-            "The battery's shelf life is the limit, so more silence will not help; a battery that keeps "
-            "longer would.";
+            "The battery's shelf life is the limit, so only a battery that keeps longer would help.";
     } else if (drain.key == "radio") {
-        drain.advice = "More silence would lengthen the life.";
+        const bool waits =
+            work.listens && hardware.listen_percent > 0 && power.receive > power.messages() / 2;
+        drain.advice =
+            waits ? "Most of that is listening for the coordinator, which fewer messages do not shorten."
+                  : "Fewer messages would lengthen the life.";
     } else {
-        const std::string bound = fmt::format(" by more than {:.0f}%", std::ceil(100 * drain.silence_gain));
-        drain.advice = fmt::format("More silence will not help{}. Try {}.",
-                                   drain.silence_gain > 0 ? bound : "", drain.advice);
+        const std::string bound =
+            fmt::format("Sending nothing at all would add at most {:.0f}% to the life. ",
+                        std::ceil(100 * drain.silence_gain));
+        drain.advice = fmt::format("{}Try {}.", settings.has_radio() ? bound : "", drain.advice);
     }
     return drain;
 }
@@ -213,7 +254,7 @@ NetworkEstimate estimate_network(const Network& network, double period, const En
     for (const Workload& work : network.devices) {
         result.devices.push_back(
             estimate_device(work, period, network.period_rows / period, settings, hardware));
-        result.devices.back().sensor = sensor_title(work.sensing, settings);
+        result.devices.back().sensor = sensor_title(work, settings);
         result.watts += result.devices.back().power.total();
     }
     const auto weakest = std::ranges::max_element(
@@ -250,9 +291,9 @@ QJsonObject auto_settings(const Network& network, EnergySettings settings, doubl
     }
     std::set<std::string> guesses;
     for (const Workload& work : network.devices) {
-        for (const Sensing::Source& source : work.sensing.sources) {
-            if (!settings.sensors_of(source.device)) {
-                guesses.insert(source.guessed);
+        for (const Chip& chip : chips_in_use(work, settings)) {
+            if (chip.guessed) {
+                guesses.insert(chip.profile->name);
             }
         }
     }
@@ -297,34 +338,77 @@ std::vector<std::string> timing_problems(const NetworkEstimate& network, double 
     return problems;
 }
 
-} // namespace
-
-Sensing sensing_of(const InputSpec& input, std::span<const int> devices, const std::string& data_title) {
-    // The sensors need not be read between windows that do not touch.
-    Sensing sensing{.rows = static_cast<double>(std::min(input.window_length, input.window_stride)),
-                    .starts = input.window_stride > input.window_length ? 1.0 : 0.0};
-    for (const int index : devices) {
-        const DeviceInput& device = input.devices[index];
-        sensing.sources.push_back({device.name, guess_sensors(device, data_title)});
-        sensing.values += sensing.rows * static_cast<double>(device.channels.size());
+double peak_milliamperes(const Network& network, double hz, const EnergySettings& settings,
+                         const Hardware& hardware) {
+    double sensors = 0;
+    for (Workload work : network.devices) {
+        for (SensorSet& set : work.sensing) {
+            for (SensorUse& sensor : set.sensors) {
+                sensor.duty = std::ceil(sensor.duty);
+            }
+        }
+        sensors = std::max(sensors, sensor_amperes(work, hz, settings));
     }
-    return sensing;
+    const double radio =
+        settings.has_radio() ? std::max({hardware.transmit_ma, hardware.receive_ma, hardware.wake_ma}) : 0;
+    return std::max(radio, hardware.processor_ma) + sensors / milli;
 }
 
-Sensing operator*(Sensing sensing, double samples) {
-    sensing.rows *= samples;
-    sensing.values *= samples;
-    sensing.starts *= samples;
-    return sensing;
+// What the estimate takes for granted of the parts.
+std::set<std::string> hardware_notes(const Network& network, const EnergySettings& settings,
+                                     const Hardware& hardware) {
+    std::set<std::string> notes;
+    const Profile& radio = find_profile(radios(), settings.radio);
+    for (const Workload& work : network.devices) {
+        for (const Messages& messages : work.sent) {
+            if (!radio.caution.empty() && messages.count > 0 &&
+                std::min(messages.bytes, hardware.payload_bytes) > radio.caution_bytes) {
+                notes.insert(radio.caution);
+            }
+        }
+        for (const Chip& chip : chips_in_use(work, settings)) {
+            if (chip.profile->mode_number(settings) > 0 && !chip.sensors.empty()) {
+                notes.insert("The sensor is taken to run in a low-power mode, which is noisier. Record your "
+                             "data in that mode, or give --sensor-mode normal.");
+            }
+        }
+        if (std::ranges::any_of(work.sensing, [](const SensorSet& set) { return set.still_share > 0; })) {
+            notes.insert("While the board is still, the sensor's own interrupt is taken to watch for motion. "
+                         "The exported sketch reads every row until you wire that.");
+        }
+        if (const double rows = readings_of(work, 1, settings, hardware).rows_at_once;
+            rows < hardware.wake_rows) {
+            notes.insert(fmt::format(
+                "The sensor's buffer is full after {:g} of the {:g} rows, so the processor wakes then.", rows,
+                hardware.wake_rows));
+        }
+    }
+    return notes;
+}
+
+} // namespace
+
+SensorSet sensing_of(const InputSpec& input, int device, const std::string& data_title) {
+    SensorSet set = sensors_of(input.devices[device], data_title);
+    if (input.resampling && input.resampling->method == "average" && input.resampling->own_row_seconds > 0) {
+        set.averaged = std::max(input.row_seconds / input.resampling->own_row_seconds, 1.0);
+    }
+    if (input.window_stride > input.window_length) {
+        for (SensorUse& sensor : set.sensors) {
+            sensor.starts = 1.0 / input.window_stride;
+            sensor.duty = input.window_length * sensor.starts;
+        }
+    }
+    return set;
 }
 
 std::array<Breakdown::Part, 9> Breakdown::parts() const {
     return {{{"wake_up", "Wake-up", wake_up},
              {"transmit", "Transmit", transmit},
              {"receive", "Receive", receive},
-             {"upkeep", "Upkeep", upkeep},
+             {"upkeep", "Connection", upkeep},
              {"compute", "Compute", compute},
-             {"polling", "Polling", polling},
+             {"polling", "Reading", polling},
              {"sensing", "Sensing", sensing},
              {"sleep", "Sleep", sleep},
              {"self_discharge", "Leakage", self_discharge}}};
@@ -335,21 +419,11 @@ double Breakdown::total() const {
 }
 
 std::string Drain::brief() const {
-    constexpr double worth_having = 0.25;
-    const auto parts = Breakdown().parts();
-    const auto* part = std::ranges::find(parts, key, &Breakdown::Part::key);
-    const std::string use =
-        fmt::format("{} {:.0f}%", part == parts.end() ? "Radio" : part->label, 100 * share);
-    if (silence_gain < worth_having) {
-        return use + ": silence won't help";
-    }
-    return part == parts.end()
-               ? use + ": silence helps"
-               : fmt::format("{}: silence adds ≤ {:.0f}%", use, std::ceil(100 * silence_gain));
+    return fmt::format("{} takes {:.0f}% of the power", label, 100 * share);
 }
 
 std::string Drain::sentence() const {
-    return fmt::format("{} takes {:.0f}% of the power. {}", label, 100 * share, advice);
+    return brief() + ". " + advice;
 }
 
 double air_seconds(double bytes, const Hardware& hardware) {
@@ -366,7 +440,7 @@ double joules_of(const Workload& work, double seconds, double sampling_hz, const
 }
 
 double message_joules(double bytes, const Hardware& hardware) {
-    const Times times = times_of({.wake_ups = 1, .sent = {{1, bytes}}}, hardware);
+    const Times times = times_of({.wake_ups = 1, .sent = {{1, bytes}}}, {}, hardware);
     return hardware.volts * milli *
            (times.waking * hardware.wake_ma + times.sending * hardware.transmit_ma +
             times.listening * hardware.receive_ma);
@@ -391,22 +465,22 @@ Estimate estimate(const Network& network, const Network& always, const EnergySet
     if (!network.devices.empty()) {
         const int first = result.network.first_to_die;
         result.sensor = result.network.devices[first].sensor;
-        result.sensor_brief = sensor_brief(network.devices[first].sensing, settings);
-        result.drain = drain_of(result.network.devices[first], network.devices[first], result.sampling_hz,
-                                settings, hardware);
+        result.sensor_brief = sensor_brief(network.devices[first], settings);
+        Network silent = network;
+        std::ranges::transform(network.devices, silent.devices.begin(), silenced);
+        const double silent_days =
+            estimate_network(silent, result.period_seconds, settings, hardware).life_days;
+        result.drain = drain_of(result.network.devices[first], network.devices[first], silent_days,
+                                result.sampling_hz, settings, hardware);
     }
 
     result.auto_settings = auto_settings(network, settings, result.sampling_hz);
 
-    double sensor_peak = 0;
-    for (const Workload& work : network.devices) {
-        Sensing running = work.sensing;
-        running.starts = 0;
-        sensor_peak = std::max(sensor_peak, sensor_amperes(running, 1, result.sampling_hz, settings));
+    if (!settings.has_radio() && network.devices.size() > 1) {
+        result.problems.emplace_back(
+            "Several devices need a radio. Choose one, or put all sensors on one board with --one-device.");
     }
-    const double peak_ma =
-        std::max({hardware.transmit_ma, hardware.receive_ma, hardware.wake_ma, hardware.processor_ma}) +
-        sensor_peak / milli;
+    const double peak_ma = peak_milliamperes(network, result.sampling_hz, settings, hardware);
     if (peak_ma > hardware.battery_peak_ma) {
         result.problems.push_back(
             fmt::format("The device draws {:.4g} mA, but the battery ({}) gives {} mA at "
@@ -416,6 +490,7 @@ Estimate estimate(const Network& network, const Network& always, const EnergySet
     const std::vector<std::string> late = timing_problems(result.network, result.period_seconds, hardware);
     result.problems.insert(result.problems.end(), late.begin(), late.end());
 
+    std::ranges::copy(hardware_notes(network, settings, hardware), std::back_inserter(result.notes));
     if (late.empty() && !timing_problems(result.always, always_period, hardware).empty()) {
         result.notes.emplace_back("An always-transmitting network could not keep up with this sampling rate, "
                                   "so its battery life is only notional.");

@@ -1,6 +1,7 @@
 // From what devices do to what it costs them: charge is the time in each state times that state's current.
 #pragma once
 
+#include "energy/sensors.h"
 #include "energy/settings.h"
 
 #include <QJsonObject>
@@ -17,32 +18,20 @@ struct Messages {
     double bytes = 0; // This is the size of each.
 };
 
-// How a device uses its sensors in one period, on average.
-struct Sensing {
-    struct Source {
-        std::string device;  // The settings may choose sensors for this device of the data.
-        std::string guessed; // These are the names of its sensors if they do not.
-    };
-
-    std::vector<Source> sources;
-    double rows = 0;   // The processor wakes for these.
-    double values = 0; // This is the rows times their channels.
-    double starts = 0; // Sensors are switched on this often, where gaps lie between the windows.
-};
-
-// What the `devices` of a model's input need for one sample. A learner has them all.
-Sensing sensing_of(const InputSpec& input, std::span<const int> devices, const std::string& data_title);
-Sensing operator*(Sensing sensing, double samples);
-
 // What one device does in one period, on average.
 struct Workload {
     std::string name;
-    Sensing sensing;
-    double operations = 0; // One is about one Cortex-M4 instruction.
-    double wake_ups = 0;   // These are the radio's.
+    std::vector<SensorSet> sensing; // A learner has those of all the data's devices.
+    double operations = 0;          // One is about one Cortex-M4 instruction.
+    double message_operations = 0;  // These come on top, and silence would save them.
+    double wake_ups = 0;            // These are the radio's.
     std::vector<Messages> sent;
-    std::vector<Messages> received; // A device that receives anything must stay connected.
+    std::vector<Messages> received;
+    bool listens = false; // It can be called at any time, so it must stay connected or keep its receiver on.
 };
+
+// The sensors of one device of a model. They are off between windows that do not touch.
+SensorSet sensing_of(const InputSpec& input, int device, const std::string& data_title);
 
 struct Network {
     double period_rows = 1; // A period has this many rows: the window's stride, or those of a round.
@@ -72,6 +61,11 @@ struct Breakdown {
     double total() const;
 };
 
+struct SensorDuty {
+    std::string name;
+    double duty = 1; // It is on for this share of the time.
+};
+
 struct DeviceEstimate {
     std::string name;
     std::string sensor; // For example "BMI160 six-axis IMU (guessed)".
@@ -79,6 +73,7 @@ struct DeviceEstimate {
     double life_days = 0;
     double air_share = 0;  // It transmits for this share of the time.
     double busy_share = 0; // It is awake for this share of the time. Above 1 it cannot keep up.
+    std::vector<SensorDuty> sensors;
 };
 
 struct NetworkEstimate {
@@ -93,7 +88,7 @@ struct Drain {
     std::string key;   // It is "radio", or the key of another part of the Breakdown.
     std::string label; // It fits the start of a sentence: "The sensor".
     double share = 0;
-    double silence_gain = 0; // Sending nothing at all would lengthen the life by this share.
+    double silence_gain = 0; // Sending nothing at all would lengthen the network's life by this share.
     std::string advice;      // These whole sentences say what would lengthen the life.
 
     std::string brief() const;    // This fits under a headline.

@@ -2,7 +2,7 @@
 #include "energy/runs.h"
 #include "federated/run.h"
 
-#include <numeric>
+#include <algorithm>
 
 namespace tacet::energy {
 namespace {
@@ -61,17 +61,16 @@ class LearnerCosts {
 public:
     explicit LearnerCosts(const federated::FederatedRun& run)
         : model_(run.model), costs_(model_.rules.counting() ? counting : fitting),
-          parameters_(static_cast<double>(model_.parameter_count())) {
+          parameters_(static_cast<double>(model_.parameter_count())),
+          synchronises_(run.settings.sync != federated::Sync::none) {
         const InputSpec& input = model_.input;
         for (int device = 0; device < std::ssize(input.devices); ++device) {
             constexpr double range_check = 25;
             sample_operations_ += front_end_operations(input, device) +
                                   range_check * input.window_stride *
                                       static_cast<double>(input.devices[device].channels.size());
+            sensing_.push_back(sensing_of(input, device, run.data.name));
         }
-        std::vector<int> devices(input.devices.size());
-        std::iota(devices.begin(), devices.end(), 0);
-        sample_sensing_ = sensing_of(input, devices, run.data.name);
         for (const federated::Node& node : model_.nodes) {
             sample_operations_ += costs_.node + costs_.bin * node.bins() +
                                   costs_.label * static_cast<double>(model_.classes.size());
@@ -100,20 +99,22 @@ public:
 
     // Divided over `periods`.
     Workload workload(const Activity& activity, double periods, std::string name = {}) const {
-        const double passes = costs_.sweep * activity.sweeps + costs_.round * activity.rounds +
-                              costs_.update * activity.updates.count +
-                              costs_.average * activity.averages.count;
+        const double passes = costs_.sweep * activity.sweeps + costs_.round * activity.rounds;
+        const double exchanges =
+            costs_.update * activity.updates.count + costs_.average * activity.averages.count;
         const auto spread = [&](Messages messages) {
             return Messages{messages.count / periods, messages.bytes};
         };
         return {.name = std::move(name),
-                .sensing = sample_sensing_ * (activity.samples / periods),
+                .sensing = sensing_,
                 .operations = (activity.samples * sample_operations_ + passes * parameters_ +
                                costs_.read * activity.reads) /
                               periods,
+                .message_operations = exchanges * parameters_ / periods,
                 .wake_ups = activity.wake_ups / periods,
                 .sent = {spread(activity.updates)},
-                .received = {spread(activity.averages), spread({activity.requests, TACET_WIRE_OVERHEAD})}};
+                .received = {spread(activity.averages), spread({activity.requests, TACET_WIRE_OVERHEAD})},
+                .listens = synchronises_ || activity.averages.count > 0};
     }
 
 private:
@@ -127,8 +128,9 @@ private:
     const FederatedModel& model_;
     Instructions costs_;
     double parameters_;
+    bool synchronises_;
     double sample_operations_ = 400; // The calls themselves take this many.
-    Sensing sample_sensing_;
+    std::vector<SensorSet> sensing_;
     double update_bytes_ = 0;
     double average_bytes_ = 0;
 };

@@ -17,10 +17,16 @@ QJsonObject network_json(const NetworkEstimate& network) {
         for (const Breakdown::Part& part : device.power.parts()) {
             parts[part.key] = part.watts;
         }
+        QJsonObject duties;
+        for (const SensorDuty& sensor : device.sensors) {
+            duties[QString::fromStdString(sensor.name)] = sensor.duty;
+        }
         devices.append(QJsonObject{{"name", to_json(device.name)},
                                    {"sensor", to_json(device.sensor)},
                                    {"watts", device.power.total()},
                                    {"breakdown_watts", parts},
+                                   {"awake_share", device.busy_share},
+                                   {"sensor_duty", duties},
                                    {"life_days", to_json(device.life_days)}});
     }
     return {{"life_days", to_json(network.life_days)},
@@ -46,9 +52,10 @@ std::string device_table(std::vector<DeviceEstimate> devices) {
         lines.push_back(fmt::format("  {:<{}}", device.name, width));
     }
     const auto add_column = [&](const char* heading, const auto& cell) {
-        lines[0] += fmt::format(" {:>8}", heading);
+        const std::size_t column = std::max<std::size_t>(8, std::string_view(heading).size());
+        lines[0] += fmt::format(" {:>{}}", heading, column);
         for (std::size_t row = 0; row < devices.size(); ++row) {
-            lines[row + 1] += fmt::format(" {:>8}", cell(devices[row]));
+            lines[row + 1] += fmt::format(" {:>{}}", cell(devices[row]), column);
         }
     };
     add_column("Messages",
@@ -89,6 +96,7 @@ QJsonObject report_json(const Estimate& estimate) {
     object["sensor"] = to_json(estimate.sensor);
     object["largest_drain"] = QJsonObject{{"part", to_json(estimate.drain.key)},
                                           {"share", estimate.drain.share},
+                                          {"silence_gain", estimate.drain.silence_gain},
                                           {"advice", to_json(estimate.drain.advice)}};
     object["auto"] = estimate.auto_settings;
     object["sampling_hz"] = estimate.sampling_hz;
@@ -112,6 +120,14 @@ std::string report_text(const Estimate& estimate) {
                 ? fmt::format("  Transmission saving {:.2f}×", estimate.transmission_saving)
                 : "  Nothing is transmitted";
     text += fmt::format("; gain in battery life {:.2f}×.\n", estimate.life_gain);
+    if (estimate.network.devices.size() == 1) {
+        const DeviceEstimate& board = estimate.network.devices.front();
+        text += fmt::format("  The processor is awake for {}% of the time", rounded(100 * board.busy_share));
+        for (const SensorDuty& sensor : board.sensors) {
+            text += fmt::format("; {} is read for {}%", sensor.name, rounded(100 * sensor.duty));
+        }
+        text += ".\n";
+    }
     text += "  " + estimate.drain.sentence() + "\n";
     for (const std::string& problem : estimate.problems) {
         text += "  Impossible set-up: " + problem + "\n";

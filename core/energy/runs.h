@@ -5,9 +5,14 @@
 
 #include <vector>
 
+namespace tacet {
+struct Dataset;
+}
 namespace tacet::gating {
 struct GatedModel;
 struct GatingRun;
+struct GatingSettings;
+struct Usage;
 } // namespace tacet::gating
 namespace tacet::federated {
 struct FederatedRun;
@@ -15,12 +20,31 @@ struct FederatedRun;
 
 namespace tacet::energy {
 
-// What the devices of a model do for each sample, if each speaks for the given share of samples.
-Network gated_network(const gating::GatedModel& model, const std::vector<double>& transmit_rates,
-                      const std::string& data_title = {});
+// A run of format 1 or 2 has no duties, and its sensors run but for the gaps between windows.
+gating::Usage usage_of(const gating::GatingRun& run);
 
-// Beside devices with no gates, which all send a message for every sample.
+// What the devices do for each sample. The settings tell only the kind of processor.
+Network gated_network(const gating::GatedModel& model, const gating::Usage& usage,
+                      const std::string& data_title, const EnergySettings& settings);
+Network gated_network(const gating::GatedModel& model, const std::vector<double>& transmit_rates,
+                      const EnergySettings& settings = {});
+
+// Beside the same devices with no gates, which run all sensors and send a message for every sample.
+Estimate estimate(const gating::GatedModel& model, const gating::Usage& usage, const std::string& data_title,
+                  const EnergySettings& settings);
 Estimate estimate(const gating::GatingRun& run, const EnergySettings& settings);
+
+// Fills in what training must know of the hardware: what each sensor of a lone device costs, how long sensors
+// take to start, and whether they can wake on motion. With the data's classes at hand, the start includes the
+// time to decide on it.
+gating::GatingSettings with_hardware(gating::GatingSettings settings, const InputSpec& input,
+                                     const std::string& data_title, const EnergySettings& energy);
+gating::GatingSettings with_hardware(gating::GatingSettings settings, const Dataset& data,
+                                     const EnergySettings& energy);
+
+// What a message of each device costs, as GatingSettings::message_prices takes it. It is empty if all cost
+// the same.
+std::vector<int> message_prices(const gating::GatedModel& model, const EnergySettings& energy);
 
 // Beside the same learners synchronising in every round.
 Estimate estimate(const federated::FederatedRun& run, const EnergySettings& settings);

@@ -52,6 +52,15 @@ void each_figure(Figures<Value>& figures, const auto& visit) {
         figures.payload_bytes,
         Text{"packet-payload", "Packet payload (B)", "Longer messages are split into packets of this size."},
         Range{1, 65535});
+    visit(figures.packet_copies,
+          Text{"packet-copies", "Copies of a packet",
+               "Channels on which each packet is sent, one after another."},
+          Range{1, 100});
+    visit(
+        figures.listen_percent,
+        Text{"listen-percent", "Listening (%)",
+             "Share of the time for which a learner's receiver is on, so that its coordinator can reach it."},
+        Range{0, 100});
     visit(figures.acknowledgement_ms,
           Text{"ack-ms", "Acknowledgement (ms)",
                "Time spent listening after each packet. LoRa adds five symbols."},
@@ -70,6 +79,10 @@ void each_figure(Figures<Value>& figures, const auto& visit) {
     visit(figures.row_wake_us,
           Text{"row-wake-us", "Waking to read (µs)",
                "Time that the processor needs to wake and fetch readings."},
+          Range{0, 1e7});
+    visit(figures.value_read_us,
+          Text{"value-read-us", "Fetching a value (µs)",
+               "Time that the processor waits on the bus for each value."},
           Range{0, 1e7});
     visit(figures.wake_rows,
           Text{"wake-rows", "Rows for each waking",
@@ -102,6 +115,14 @@ std::vector<Profile> load_profiles(const std::string& path) {
     for (const auto& entry : file["profiles"].toArray()) {
         const QJsonObject object = entry.toObject();
         Profile profile{from_json<std::string>(object["name"]), from_json<std::string>(object["title"])};
+        if (object.contains("like")) {
+            profile.figures = find_profile(profiles, from_json<std::string>(object["like"])).figures;
+        }
+        profile.radio = object["radio"].toBool(true);
+        profile.eight_bit = object["eight_bit"].toBool();
+        profile.lora_payloads = from_json<std::vector<double>>(object["lora_payloads"].toArray());
+        profile.caution = object["caution"]["text"].toString().toStdString();
+        profile.caution_bytes = object["caution"]["above_bytes"].toDouble();
         const QJsonObject figures = object["figures"].toObject();
         for (const QString& name : figures.keys()) {
             profile.figures[name.toStdString()] = {from_json<double>(figures[name]["value"]),
@@ -112,9 +133,10 @@ std::vector<Profile> load_profiles(const std::string& path) {
     return profiles;
 }
 
-std::vector<std::string> names_of(const std::vector<Profile>& profiles) {
+template <class Named>
+std::vector<std::string> names_of(const std::vector<Named>& profiles) {
     std::vector<std::string> names(profiles.size());
-    std::ranges::transform(profiles, names.begin(), &Profile::name);
+    std::ranges::transform(profiles, names.begin(), &Named::name);
     return names;
 }
 
@@ -146,7 +168,10 @@ const SourcedFigure& profile_figure(const EnergySettings& settings, const std::s
 
 Settings EnergySettings::main_fields() {
     return {
-        setting({"radio", "Radio", "The radio and processor of each device."}, radio, names_of(radios())),
+        setting({"radio", "Radio",
+                 "The radio and processor of each device. none and uno are processors alone, for one board "
+                 "that sends nothing."},
+                radio, names_of(radios())),
         setting({"battery", "Battery", "The battery of each device."}, battery, names_of(batteries())),
         setting({"sampling-rate", "Sampling rate (Hz)",
                  "Rows that each device records in a second. Auto is the data's own rate if known, and "
@@ -211,7 +236,12 @@ Settings EnergySettings::edit_fields() {
             {"sensor-ua", "Own sensor (µA)",
              "Current that a device's sensors draw all the time. It replaces a guessed sensor, and adds to "
              "a chosen one."},
-            sensor_ua, {0, 1e6})};
+            sensor_ua, {0, 1e6}),
+        setting(
+            {"sensor-mode", "Sensor mode",
+             "The power mode of sensors that have several. Lower modes are noisier. Auto is low-power for "
+             "parts that draw over 50 µA without it, and normal for the others."},
+            sensor_mode, std::vector<std::string>{"auto", "normal", "low-power", "ultra-low-power"})};
     each_figure(edits, [&](std::optional<double>& member, SettingText text, Range range) {
         result.push_back(setting(std::move(text), member, range));
     });
@@ -222,9 +252,10 @@ Settings EnergySettings::fields() {
     Settings all = main_fields();
     Setting& sensor = all.emplace_back(setting(
         {"sensor", "Sensor",
-         "The sensor profile of every device, or of one as in wrist=bmi160: bma400, adxl345, bmi160, "
-         "bme280, bme680, generic or none, or several joined by +. Repeatable. By default it is guessed "
-         "from the names of the columns."},
+         fmt::format(
+             "The sensor profile of every device, or of one as in wrist=bmi160: {}, or several joined by +. "
+             "Repeatable. By default it is guessed from the names of the columns.",
+             join(names_of(sensor_profiles()), ", "))},
         sensors));
     sensor.store = [store = sensor.store](const QJsonValue& entries) {
         for (const auto& entry : entries.toArray()) {
@@ -234,6 +265,10 @@ Settings EnergySettings::fields() {
     };
     std::ranges::move(edit_fields(), std::back_inserter(all));
     return all;
+}
+
+bool EnergySettings::has_radio() const {
+    return find_profile(radios(), radio).radio;
 }
 
 Hardware EnergySettings::hardware() const {
@@ -248,9 +283,15 @@ Hardware EnergySettings::hardware() const {
     if (factor != 0 && (factor < 7 || factor != std::floor(factor))) {
         throw InputError("spreading-factor is {}, but must be 0 or a whole number from 7 to 12.", factor);
     }
-    if (factor >= 9 && !edits.payload_bytes) {
-        // LoRaWAN shortens the packets of its slow data rates.
-        result.payload_bytes = std::min(result.payload_bytes, factor == 9 ? 115.0 : 51.0);
+    // LoRaWAN shortens the packets of its slow data rates.
+    const std::vector<double>& payloads = find_profile(radios(), radio).lora_payloads;
+    if (factor != 0 && !payloads.empty()) {
+        const auto step = static_cast<std::size_t>(factor - 7);
+        if (step >= payloads.size()) {
+            throw InputError("spreading-factor is {}, but {} allows at most {}.", factor, radio,
+                             6 + payloads.size());
+        }
+        result.payload_bytes = edits.payload_bytes.value_or(payloads[step]);
     }
     return result;
 }

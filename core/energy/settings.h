@@ -32,12 +32,15 @@ struct Figures {
     Value preamble_us{};
     Value overhead_bytes{};
     Value payload_bytes{};
+    Value packet_copies{};
     Value acknowledgement_ms{};
+    Value listen_percent{};
     Value duty_percent{};
     Value processor_ma{};
     Value processor_mhz{};
     Value cycles_per_operation{};
     Value row_wake_us{};
+    Value value_read_us{};
     Value wake_rows{};
     Value battery_mah{};
     Value battery_peak_ma{};
@@ -57,6 +60,7 @@ struct EnergySettings {
     double sensor_ua = 0;
     Figures<std::optional<double>> edits; // These replace figures of the profile and the battery.
     std::vector<std::string> sensors; // Each is NAME for all devices, or DEVICE=NAME. The last one counts.
+    std::string sensor_mode = "auto";
 
     Settings fields();      // These are main_fields(), the sensors and edit_fields().
     Settings main_fields(); // These are the radio, the battery and the sampling rate.
@@ -71,6 +75,7 @@ struct EnergySettings {
     // Throws InputError if a sensor is given to a device that the data lacks.
     void check_devices(const InputSpec& input) const;
 
+    bool has_radio() const;
     Hardware hardware() const; // Gives the figures in force. Throws InputError for a setting out of range.
 
     // The sampling rate of a model whose rows are so far apart (0 if that is unknown). A model is right only
@@ -91,6 +96,13 @@ struct Profile {
     std::string name;                             // "nrf52840"
     std::string title;                            // "nRF52840 Bluetooth LE"
     std::map<std::string, SourcedFigure> figures; // Their keys are the names of their settings.
+
+    // The rest is for radios.
+    bool radio = true;                 // It is false for a processor alone.
+    bool eight_bit = false;            // Its processor is an AVR.
+    std::vector<double> lora_payloads; // The region allows these for each spreading factor, from 7.
+    std::string caution;               // It applies to messages of more than `caution_bytes`.
+    double caution_bytes = 0;
 };
 
 const std::vector<Profile>& radios();

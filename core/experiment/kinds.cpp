@@ -1,17 +1,39 @@
 #include "experiment/kinds.h"
 
+#include "energy/runs.h"
+#include "experiment/trials.h"
+
+#include <algorithm>
+
 namespace tacet {
 namespace {
 
-template <auto method, auto settings>
-Result run_with(const Setup& setup, const Dataset& data, int threads, const Progress& progress,
+template <auto method>
+Result run_with(const auto& settings, const Dataset& data, int threads, const Progress& progress,
                 const std::function<void(Result)>& preview) {
     const auto forward = [&](const auto& partial) { preview(make_result(partial)); };
-    return make_result(preview ? method(data, setup.*settings, threads, progress, forward)
-                               : method(data, setup.*settings, threads, progress, {}));
+    return make_result(preview ? method(data, settings, threads, progress, forward)
+                               : method(data, settings, threads, progress, {}));
+}
+
+Result run_gating(const Setup& setup, const Dataset& data, int threads, const Progress& progress,
+                  const std::function<void(Result)>& preview) {
+    return run_with<gating::train>(energy::with_hardware(setup.gating, data, setup.energy), data, threads,
+                                   progress, preview);
+}
+
+Result run_federated(const Setup& setup, const Dataset& data, int threads, const Progress& progress,
+                     const std::function<void(Result)>& preview) {
+    return run_with<federated::simulate>(setup.federated, data, threads, progress, preview);
 }
 
 Figures with_scores(const Run& run, Figures figures) {
+    if (const StreamScores* stream = stream_of(run)) {
+        figures.merge(stream->figures());
+        if (stream->leads()) {
+            figures["headline_accuracy"] = *stream->time_accuracy;
+        }
+    }
     if (const auto scores = run.scores()) {
         figures.insert({{"balanced_accuracy", scores->balanced_accuracy},
                         {"majority_accuracy", scores->majority_accuracy}});
@@ -21,10 +43,20 @@ Figures with_scores(const Run& run, Figures figures) {
 
 Figures gating_figures(const Run& run) {
     const gating::GatingRun& result = run.gating();
-    return {{"accuracy", result.accuracy},
-            {"headline_accuracy", result.accuracy},
-            {"saving", result.saving},
-            {"busiest_saving", result.busiest_saving}};
+    Figures figures{{"accuracy", result.accuracy},
+                    {"headline_accuracy", result.accuracy},
+                    {"saving", result.saving},
+                    {"busiest_saving", result.busiest_saving}};
+    if (result.validation_accuracy) {
+        figures["validation_accuracy"] = *result.validation_accuracy;
+    }
+    if (result.open_accuracy) {
+        figures["open_accuracy"] = *result.open_accuracy;
+    }
+    if (result.sensor_duty && result.model.sends_answers()) {
+        figures["dear_sensor_duty"] = std::ranges::min(result.sensor_duty->front());
+    }
+    return with_scores(run, figures);
 }
 
 Figures federated_figures(const Run& run) {
@@ -41,12 +73,10 @@ Figures federated_figures(const Run& run) {
 const KindDescription& describe(RunKind kind) {
     static const std::array<KindDescription, run_kinds.size()> kinds{{
         {"gating", "gate", [](Setup& setup) { return setup.gating.fields(); },
-         [](const Run& run, Setup& setup) { setup.gating = run.gating().settings; },
-         run_with<gating::train, &Setup::gating>,
+         [](const Run& run, Setup& setup) { setup.gating = run.gating().settings; }, run_gating,
          [](const Run& run) { return std::optional(run.gating().scores()); }, gating_figures},
         {"federated", "federate", [](Setup& setup) { return setup.federated.fields(); },
-         [](const Run& run, Setup& setup) { setup.federated = run.federated().settings; },
-         run_with<federated::simulate, &Setup::federated>,
+         [](const Run& run, Setup& setup) { setup.federated = run.federated().settings; }, run_federated,
          [](const Run& run) { return run.federated().class_scores(); }, federated_figures},
     }};
     return kinds.at(static_cast<int>(kind));

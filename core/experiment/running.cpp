@@ -26,8 +26,8 @@ Figures figures_of(const Run& run) {
 std::string command_line(const Run& run) {
     Setup defaults;
     Setup setup = run.applied_to({});
-    if (setup.gating.saving) {
-        setup.gating.lambda.reset(); // The saving replaces it, and the command takes only one of them.
+    if (setup.gating.saving || setup.gating.sensor_duty) {
+        setup.gating.lambda.reset(); // A budget replaces it, and the command takes only one of them.
     }
     std::string line = fmt::format("tacet-cli {}", describe(run.kind()).command);
     for (const auto& arguments :

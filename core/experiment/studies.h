@@ -18,7 +18,7 @@ struct StudySettings {
 
     bool operator==(const StudySettings&) const = default;
 
-    Settings fields(RunKind kind) { return kind == RunKind::gating ? gating.fields() : federated.fields(); }
+    Settings fields(RunKind kind);           // Both kinds take the folds of `gating`.
     void adopt(const AnyFrontier& frontier); // Takes the settings that it was traced with.
 };
 
@@ -34,9 +34,13 @@ struct StudyRequest {
     bool operator==(const StudyRequest&) const = default;
 };
 
-// Leaves out whatever cannot affect the result, such as the setting that a frontier sweeps.
+// Leaves out whatever cannot affect the result, such as the setting that a frontier sweeps. The hardware
+// shapes the model of a single board, and so its frontier.
 StudyRequest request_for(Study study, RunKind kind, const Setup& setup, const StudySettings& settings,
-                         const std::string& data_sha256);
+                         const std::string& data_sha256, bool one_board = false);
+
+// Whether training for this hardware would give the run's model.
+bool trains_alike(const Run& run, const energy::EnergySettings& energy);
 
 struct Findings {
     std::shared_ptr<const Timeline> timeline;

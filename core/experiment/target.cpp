@@ -47,14 +47,19 @@ Settings Target::fields() {
                  "limit."},
                 longest_delay, {1e-3, 1e9}),
         setting({"chip", "Chip", "Each device's program must fit this chip's flash and RAM."}, chip, chips),
+        setting({"grid", "Try every window",
+                 "Try every window at every rate and with every set of sensors, which takes two or three "
+                 "times as long."},
+                grid),
     };
 }
 
 TargetAnswer meet_target(RunKind kind, const Setup& setup, const Dataset& data, const Target& target,
                          int threads, const Progress& progress, const DesignPreview& preview) {
     if (kind == RunKind::federated) {
-        if (target.longest_delay || target.chip != Target::any_chip) {
-            throw InputError("A longest delay and a chip limit the search for a gated network only.");
+        if (target.longest_delay || target.chip != Target::any_chip || target.grid) {
+            throw InputError(
+                "A longest delay, a chip and a grid are for the search for a gated network only.");
         }
         return federate_within(setup, data, target, threads, progress);
     }

@@ -15,11 +15,19 @@ struct Target {
     Kind kind = Kind::battery_days;
     double amount = 365;
 
-    // These two apply to gating only.
+    // These apply to gating only.
     std::optional<double> longest_delay; // It is in seconds.
     std::string chip = any_chip;         // This is a target of `verify`, whose memory the devices must fit.
+    bool grid = false;                   // Every window is tried at every rate.
 
-    Settings fields(); // These are the battery life, the delay and the chip.
+    Settings fields();
+};
+
+// What ranks designs.
+enum class Measure {
+    accuracy, // The data has no clock.
+    time,     // It is the time accuracy, as the mean of the recorded and the shuffled order.
+    events,   // It is the share of events found within the limit on false alarms.
 };
 
 // A design that a search has trained, with its figures on validation samples.
@@ -27,10 +35,13 @@ struct DesignPoint {
     Setup setup;
     std::string description;
     std::string sensor;
-    double accuracy = 0; // Classes weigh as they do in training.
+    Measure measure = Measure::accuracy;
+    double accuracy = 0;
+    std::optional<double> held_out; // The answer has the same measure on the test samples too.
     double life_days = 0;
     double delay_seconds = 0;
     bool within_target = false;
+    bool given = false; // It is the set-up that the search started from, with nothing saved.
     bool chosen = false;
 };
 

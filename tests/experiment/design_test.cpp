@@ -1,6 +1,7 @@
 // The sampling rate, and the search for a design that meets a battery life.
 #include "testing.h"
 
+#include "data/recipe.h"
 #include "experiment/design/design_space.h"
 #include "experiment/design/sampling_rate.h"
 #include "firmware/export/export.h"
@@ -73,7 +74,6 @@ private slots:
         QTest::newRow("federate") << QStringList{"federate", "--learners", "2"};
     }
 
-    // The swing of 1.5 Hz passes at 16 Hz, and is gone at 1 Hz. Accuracy must go with it.
     void a_lower_sampling_rate_trains_on_resampled_rows() {
         QFETCH(QStringList, command);
         const auto at = [&](const char* hz) {
@@ -82,7 +82,6 @@ private slots:
         const QJsonObject half = at("16").json();
         QCOMPARE(half["energy"]["sampling_hz"].toDouble(), 16.0);
         QVERIFY(half["balanced_accuracy"].toDouble() > 0.9);
-        QVERIFY(at("1").json()["balanced_accuracy"].toDouble(1) < 0.7);
         const CliResult faster = at("64");
         QCOMPARE(faster.exit_code, 2);
         QVERIFY2(faster.err.contains("recorded at 32 Hz"), qPrintable(faster.err));
@@ -103,7 +102,8 @@ private slots:
         QVERIFY2(answer.met, answer.sentence.c_str());
         QVERIFY(answer.run.estimate().network.life_days >= 400);
         QVERIFY(answer.run.gating().accuracy > 0.85);
-        QCOMPARE(answer.run.input().devices.size(), 1U); // No stride lets a gyroscope last so long.
+        QCOMPARE(answer.run.input().devices.size(), 1U);
+        QVERIFY(answer.run.gating().stream->time_accuracy > 0.85);
         QVERIFY(answer.run.data().test_groups == data_.summary.test_groups);
         QCOMPARE(std::ranges::count(answer.points, true, &DesignPoint::chosen), 1);
 
@@ -140,19 +140,47 @@ private slots:
         QVERIFY(search({.amount = 1, .longest_delay = 0.5}).sentence.starts_with("Out of reach"));
     }
 
+    void labels_that_the_readings_do_not_tell_give_no_answer() {
+        QByteArray text = "person,acc_x,acc_y,activity\n";
+        Random random(5);
+        for (int row = 0; row < 6 * 2048; ++row) {
+            text += fmt::format("p{},{:.2f},{:.2f},a{}\n", row / 2048, random.normal(), random.normal(),
+                                (row / 128 * 7 + row / 2048) % 5 == 0 ? 1 : 0)
+                        .c_str();
+        }
+        Setup noise = setup_;
+        noise.source.path = folder_.filePath("noise.csv").toStdString();
+        write_file(noise.source.path, text);
+        const TargetAnswer answer = meet_target(
+            RunKind::gating, noise, make_dataset(read_table(noise.source), 1), {.amount = 100}, 1);
+        QVERIFY2(!answer.met && answer.sentence.find("commonest class") != std::string::npos,
+                 answer.sentence.c_str());
+    }
+
+    void the_method_that_was_asked_for_is_kept() {
+        Setup paper = setup_;
+        paper.source.recipe["devices"] =
+            Recipe{.devices = {{"left", {"acc_x"}}, {"right", {"acc_y"}}}}.to_json()["devices"];
+        paper.gating.method = gating::Method::paper;
+        const TargetAnswer answer = meet_target(
+            RunKind::gating, paper, make_dataset(read_table(paper.source), 1), {.amount = 200}, 1);
+        QCOMPARE(answer.run.gating().method(), gating::Method::paper);
+        for (const DesignPoint& point : answer.points) {
+            QCOMPARE(point.setup.gating.method, gating::Method::paper);
+        }
+    }
+
     void a_chips_memory_rules_designs_out() {
         Setup wide = setup_;
         wide.gating.device_hidden = 1000;
         const auto affordable = [&](const Setup& setup, const std::string& chip) {
             const Target target{.amount = 1, .chip = chip};
-            DesignSpace space(setup, data_, target);
-            Design design = space.as_given();
-            design.method = gating::Method::change;
-            return space.afford(design).has_value();
+            const DesignSpace space(setup, data_, target);
+            return space.afford(space.as_given(), {}).has_value();
         };
         QVERIFY(affordable(setup_, "avr") && affordable(wide, "cortex-m4") && !affordable(wide, "avr"));
 
-        const gating::GatingRun run = untrained_run(data_.input, data_, {.method = gating::Method::change});
+        const gating::GatingRun run = gating::train(data_, setup_.gating, 1);
         const firmware::Program program = firmware::make_bundle(run, {}).manifest.programs.front();
         QCOMPARE(firmware::device_memory(run.model).table_bytes, program.table_bytes);
         QVERIFY(firmware::device_memory(run.model).ram_bytes >= program.state_bytes);

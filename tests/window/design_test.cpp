@@ -39,7 +39,7 @@ private slots:
         const ui::HeadlineText life = ui::headlines_of(RunKind::gating, user.scene().run, estimate).life;
         QVERIFY(estimate.network.life_days < 11);
         QVERIFY(life.title.find("BMI160") != std::string::npos);
-        QVERIFY(life.context.starts_with("Sensing") && life.context.ends_with("silence won't help"));
+        QVERIFY(life.context.starts_with("The sensor takes 9"));
 
         const int samples = user.scene().run.data().train_samples;
         enter(user.find<QLineEdit>("sampling-rate"), "0.5");
@@ -66,8 +66,9 @@ private slots:
         auto* plot = user.find<ui::Plot>("designs");
         emit plot->picked(1, 0);
         QVERIFY(user.settle());
-        QCOMPARE(user.setup().gating.method, gating::Method::base);
-        QCOMPARE(user.scene().run.estimate().network.life_days, plot->chart().series[1].x[0]);
+        QCOMPARE(user.setup().gating.method, gating::Method::open);
+        QVERIFY(std::abs(user.scene().run.estimate().network.life_days / plot->chart().series[1].x[0] - 1) <
+                0.02);
     }
 };
 

@@ -8,12 +8,19 @@ int series_of(const DesignPoint& design) {
     return design.within_target ? 0 : 1;
 }
 
+const char* measure_label(const std::vector<DesignPoint>& points) {
+    const Measure measure = points.empty() ? Measure::time : points.front().measure;
+    return measure == Measure::events ? "Events found in validation (%)"
+           : measure == Measure::time ? "Time accuracy in validation (%)"
+                                      : "Validation accuracy (%)";
+}
+
 } // namespace
 
 Chart design_chart(const std::vector<DesignPoint>& points, double target_days) {
     Chart chart{.title = "Designs tried",
                 .x = {.label = "Estimated battery life (days)", .logarithmic = true},
-                .y = {.label = "Validation accuracy (%)", .least_span = 5},
+                .y = {.label = measure_label(points), .least_span = 5},
                 .placeholder = "Each design appears here once it has been trained."};
     if (points.empty()) {
         return chart;
@@ -25,11 +32,15 @@ Chart design_chart(const std::vector<DesignPoint>& points, double target_days) {
          .pickable = true},
         {.name = "Outside it", .style = Style::points, .colour = Colour::category(5), .pickable = true}};
     Series chosen{.name = "Chosen", .style = Style::ring, .readable = false};
+    Series held_out{.name = "Answer, held out", .style = Style::points, .colour = Colour::category(1)};
     for (const DesignPoint& design : points) {
         Series& series = chart.series.at(series_of(design));
         series.add(design.life_days, 100 * design.accuracy);
-        series.notes.push_back(fmt::format("{}; {}; delay up to {:.5g} s", design.description, design.sensor,
-                                           design.delay_seconds));
+        series.notes.push_back(fmt::format("{}{}; {}; delay up to {:.5g} s", design.given ? "As given: " : "",
+                                           design.description, design.sensor, design.delay_seconds));
+        if (design.held_out) {
+            held_out.add(design.life_days, 100 * *design.held_out);
+        }
         if (design.chosen) {
             chosen.add(design.life_days, 100 * design.accuracy);
         }
@@ -42,6 +53,9 @@ Chart design_chart(const std::vector<DesignPoint>& points, double target_days) {
                             .readable = false});
     if (!chosen.x.empty()) {
         chart.series.push_back(std::move(chosen));
+    }
+    if (!held_out.x.empty()) {
+        chart.series.push_back(std::move(held_out));
     }
     return chart;
 }

@@ -36,7 +36,7 @@ Chart power_chart(const Scene& scene) {
             chart.series.push_back(std::move(bars));
         }
     }
-    Series ceiling{"never silent", Series::Style::dashed};
+    Series ceiling{estimate.baseline, Series::Style::dashed};
     for (int device = 0; device < std::ssize(always); ++device) {
         ceiling.add(device - 0.5, unit * always[device].power.total());
         ceiling.add(device + 0.49, unit * always[device].power.total());
@@ -58,8 +58,11 @@ Chart battery_chart(const Scene& scene) {
                 device_bars("Battery life", days).series};
     chart.series.push_back(
         {"first flat battery", Series::Style::level, {}, {}, {estimate.network.life_days}});
-    chart.series.push_back(
-        {"if never silent", Series::Style::level, {Colour::Family::bad}, {}, {estimate.always.life_days}});
+    chart.series.push_back({"if " + estimate.baseline,
+                            Series::Style::level,
+                            {Colour::Family::bad},
+                            {},
+                            {estimate.always.life_days}});
     return chart;
 }
 

@@ -2,16 +2,17 @@
 
 #include "data/limits.h"
 #include "data/recipe.h"
-#include "energy/runs.h"
-#include "energy/sensors.h"
 #include "experiment/design/sampling_rate.h"
 #include "firmware/export/footprint.h"
 #include "firmware/verify/target.h"
 #include "gating/methods/methods.h"
-#include "gating/model/playlist.h"
-#include "support/random.h"
+#include "gating/model/replay.h"
+#include "gating/training.h"
 #include "support/text.h"
 
+#include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <numeric>
 
 namespace tacet {
@@ -19,79 +20,91 @@ namespace {
 
 using gating::Method;
 
-// Learnt gates transmit at somewhat other rates on new data. A timer adds only a message after each pause.
-double rate_margin(Method method) {
-    return method == Method::timer ? 1.02 : 1.15;
-}
+// What depends on the readings, such as messages and doubt, may be this much more with new people.
+constexpr double new_data_margin = 1.15;
 
 // The code and the stack of a device come on top of its tables and state. `verify` measures less than this.
 constexpr std::int64_t code_bytes = 12 * 1024;
 constexpr std::int64_t stack_bytes = 256;
 
-constexpr int shortest_window = 8; // A lower rate must leave this many rows, where there is a window.
+constexpr int shortest_window = 4; // Fewer rows give no deviation worth having.
+constexpr double most_saving = 64;
+constexpr double least_duty = 0.005; // A sensor that could run for less is left off the board.
+
+// The sensors of `device` with these numbers, as a device of their own.
+DeviceInput with_sensors(const DeviceInput& device, const std::vector<int>& kept) {
+    const std::vector<SensorInput> sensors = device.sensors();
+    if (kept.size() == sensors.size()) {
+        return device;
+    }
+    DeviceInput result{.name = device.name, .parts = std::vector<SensorInput>(), .axes = std::vector<Axes>()};
+    std::vector<int> places(device.channels.size(), -1);
+    for (const int sensor : kept) {
+        SensorInput& part = result.parts->emplace_back(sensors[sensor]);
+        for (int& channel : part.channels) {
+            result.channels.push_back(device.channels[channel]);
+            result.channels.back().partner.reset();
+            channel = places[channel] = static_cast<int>(result.channels.size()) - 1;
+        }
+    }
+    for (Axes axes : device.axes.value_or(std::vector<Axes>())) {
+        std::ranges::transform(axes.channels, axes.channels.begin(),
+                               [&](int channel) { return places[channel]; });
+        if (axes.channels.front() >= 0) {
+            result.axes->push_back(axes);
+        }
+    }
+    return result;
+}
+
+// The largest share with two significant digits, from `least` to 1, for which `fits` holds.
+std::optional<double> largest_share(double least, const auto& fits) {
+    if (fits(1.0)) {
+        return 1;
+    }
+    if (!fits(least)) {
+        return std::nullopt;
+    }
+    for (double most = 1; most > 1.01 * least;) {
+        const double middle = std::sqrt(least * most);
+        (fits(middle) ? least : most) = middle;
+    }
+    const double scale = std::pow(10, 1 - std::floor(std::log10(least)));
+    return std::floor(least * scale) / scale;
+}
 
 } // namespace
 
-gating::GatingRun untrained_run(const InputSpec& input, const Dataset& data,
-                                gating::GatingSettings settings) {
-    constexpr int samples = 320;
-    Dataset noise{.summary = {.name = data.summary.name},
-                  .split = SplitKind::time,
-                  .input = input,
-                  .classes = data.classes,
-                  .clocked = data.clocked};
-    noise.breaks = {0};
-    Random random(1);
-    for (int sample = 0; sample < samples; ++sample) {
-        noise.labels.push_back(sample / 4 % static_cast<int>(data.classes.size()));
-        noise.groups.push_back(0);
-        (sample < samples - 16 ? noise.train : noise.test).push_back(sample);
-        for (int feature = input.feature_count(); feature > 0; --feature) {
-            noise.features.push_back(static_cast<std::int16_t>(1000 * random.normal()));
+DesignSpace::DesignSpace(Setup setup, const Dataset& data, const Target& target)
+    : setup_(std::move(setup)), data_(data), target_(target), one_board_(data.input.devices.size() == 1),
+      parts_(data.input.devices) {
+    if (one_board_) {
+        parts_.clear();
+        for (const SensorInput& sensor : data.input.devices.front().sensors()) {
+            parts_.push_back(with_sensors(data.input.devices.front(), {static_cast<int>(parts_.size())}));
+            parts_.back().name = sensor.name;
         }
     }
-    settings.steps = 10;
-    settings.lambda = 0.0;
-    settings.saving.reset();
-    settings.message_prices.clear();
-    return gating::train(noise, settings, 1);
 }
 
-std::vector<int> energy_prices(const gating::GatedModel& model, const energy::EnergySettings& energy) {
-    const energy::Hardware hardware = energy.hardware();
-    std::vector<double> joules(model.devices.size());
-    for (int device = 0; device < std::ssize(joules); ++device) {
-        joules[device] = energy::message_joules(model.device_cost(device).message_bytes, hardware);
-    }
-    const auto [cheapest, dearest] = std::ranges::minmax(joules);
-    std::vector<int> prices;
-    for (std::size_t device = 0; cheapest < dearest && device < joules.size(); ++device) {
-        prices.push_back(std::max(1, static_cast<int>(std::lround(100 * joules[device] / dearest))));
-    }
-    return prices;
-}
-
-DesignSpace::DesignSpace(const Setup& setup, const Dataset& data, const Target& target)
-    : setup_(setup), data_(data), target_(target) {}
-
-// The life is that of the first battery, so leaving a device out helps only if its sensor is the hungriest.
-std::vector<std::vector<int>> DesignSpace::device_sets() const {
-    const double hz = setup_.energy.rate(data_.input.row_seconds);
+// The life is that of the first battery, so leaving a part out helps only if its sensor is the hungriest.
+std::vector<std::vector<int>> DesignSpace::part_sets() const {
     std::vector<double> currents;
-    for (const DeviceInput& device : data_.input.devices) {
-        double& current = currents.emplace_back();
-        for (const energy::SensorProfile* sensor :
-             energy::find_sensors(setup_.energy.sensors_of(device.name)
-                                      .value_or(energy::guess_sensors(device, data_.summary.name)))) {
-            current += sensor->microamperes(hz);
-        }
+    for (const DeviceInput& part : parts_) {
+        energy::SensorSet set = energy::sensors_of(part, data_.summary.name);
+        set.device = one_board_ ? data_.input.devices.front().name : set.device;
+        currents.push_back(
+            energy::sensor_microamperes(set, setup_.energy.rate(data_.input.row_seconds), setup_.energy));
     }
     std::vector<std::vector<int>> sets;
-    for (std::vector<int> kept = as_given().devices; !kept.empty() && sets.size() < 3;) {
+    for (std::vector<int> kept = as_given().parts; !kept.empty() && sets.size() < 3;) {
         sets.push_back(kept);
-        const double most =
-            currents[std::ranges::max(kept, {}, [&](int device) { return currents[device]; })];
-        std::erase_if(kept, [&](int device) { return currents[device] >= most / 1.5; });
+        const double most = currents[std::ranges::max(kept, {}, [&](int part) { return currents[part]; })];
+        std::erase_if(kept, [&](int part) { return currents[part] >= most / 1.5; });
+    }
+    // One board can also do with one of several sensors that draw alike.
+    if (one_board_ && sets.back().size() > 1) {
+        sets.push_back({sets.back().front()});
     }
     return sets;
 }
@@ -108,162 +121,322 @@ std::vector<int> DesignSpace::rate_divisors() const {
     return divisors;
 }
 
-std::vector<int> DesignSpace::stride_factors() const {
-    return data_.clocked && data_.input.window_length > 1 ? std::vector{1, 2, 3, 4, 6, 8, 12, 16, 24, 32}
-                                                          : std::vector{1};
-}
-
-std::vector<FeatureSet> DesignSpace::feature_sets() const {
-    std::vector<FeatureSet> sets;
+std::vector<Design> DesignSpace::model_sizes(Design design) const {
+    const gating::GatingSettings& given = setup_.gating;
     const FeatureSet own = data_.input.statistics;
-    const FeatureSet basic = feature_set({"mean", "deviation", "minimum", "maximum"});
-    for (const FeatureSet set : {(own & ~basic) != 0 ? own : every_feature(), every_feature(), own, basic,
-                                 feature_set({"mean", "deviation"})}) {
-        const bool possible = data_.input.window_length >= shortest_window || set == data_.input.statistics;
-        if (possible && std::ranges::count(sets, set) == 0) {
-            sets.push_back(set);
+    std::vector<Design> sizes;
+    const auto add = [&](FeatureSet features, bool narrow, int bits) {
+        design.features = data_.input.window_length > 1 && own != 0 ? features : own;
+        design.narrow = narrow && !given.device_hidden && !given.message_values &&
+                        given.hidden == gating::GatingSettings().hidden;
+        design.bits = bits;
+        if (std::ranges::count(sizes, design) == 0) {
+            sizes.push_back(design);
         }
+    };
+    const FeatureSet plain = feature_set({"mean", "deviation", "minimum", "maximum"});
+    const FeatureSet least = feature_set({"mean", "deviation"});
+    add(own, false, given.bits);
+    add((own & plain) != 0 ? own & plain : plain, false, given.bits);
+    add((own & plain) != 0 ? own & plain : plain, true, given.bits);
+    add(least, true, given.bits);
+    // Fewer bits take longer to compute with, so they help only where messages or memory are the limit.
+    if (!is_board(design) || target_.chip != Target::any_chip) {
+        add(least, true, std::min(given.bits, 4));
     }
-    return sets;
+    return sizes;
 }
 
 std::vector<Method> DesignSpace::methods() const {
-    if (setup_.gating.method != Method::automatic) {
+    if (setup_.gating.method != Method::automatic || (one_board_ && data_.clocked)) {
         return {setup_.gating.method};
     }
-    return data_.clocked && gating::suits_memory(data_)
-               ? std::vector{Method::change, Method::timer, Method::base}
-               : std::vector{Method::hard, Method::base};
+    return data_.clocked ? std::vector{Method::change, Method::timer} : std::vector{Method::hard};
 }
 
 Design DesignSpace::as_given() const {
-    Design design{.devices = std::vector<int>(data_.input.devices.size()),
+    Design design{.parts = std::vector<int>(parts_.size()),
+                  .window = data_.input.window_length,
+                  .stride = data_.input.window_stride,
                   .features = data_.input.statistics,
-                  .bits = setup_.gating.bits};
-    std::iota(design.devices.begin(), design.devices.end(), 0);
+                  .bits = setup_.gating.bits,
+                  .method = methods().front()};
+    std::iota(design.parts.begin(), design.parts.end(), 0);
     return design;
+}
+
+// Window and stride keep their length in seconds.
+Design DesignSpace::at_divisor(Design design, int divisor) const {
+    if (design.window > 1) {
+        const double ratio = static_cast<double>(design.rate_divisor) / divisor;
+        const double strides = static_cast<double>(design.stride) / design.window;
+        design.window = std::max(scaled_window(design.window, ratio),
+                                 std::min(shortest_window, data_.input.window_length));
+        design.stride = scaled_stride(design.window, strides);
+    }
+    design.rate_divisor = divisor;
+    return design;
+}
+
+// Gaps between windows cost more accuracy than a small model does, so they come last.
+std::optional<Design> DesignSpace::afford_by_size_or_stride(Design design,
+                                                            const BoardActivity& activity) const {
+    const int first = design.stride;
+    for (const int factor : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64}) {
+        design.stride = factor * first;
+        for (const Design& size : model_sizes(design)) {
+            if (const auto found = afford(size, activity)) {
+                return found;
+            }
+        }
+        if (!data_.clocked || design.window == 1) {
+            break;
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<Design> DesignSpace::starts(const BoardActivity& activity) const {
+    std::vector<Design> designs;
+    for (const std::vector<int>& parts : part_sets()) {
+        Design design = as_given();
+        design.parts = parts;
+        // A state supplies the past, so short windows that do not overlap answer sooner for less work.
+        if (data_.clocked && design.window >= 4 * shortest_window &&
+            (is_board(design) || gating::info_of(design.method).remembers)) {
+            design.window = design.stride = design.window / 4;
+        }
+        for (const int divisor : rate_divisors()) {
+            if (const auto found = afford_by_size_or_stride(at_divisor(design, divisor), activity)) {
+                designs.push_back(*found);
+            }
+            Design other = design;
+            other.rate_divisor = divisor;
+            for (int window = data_.input.window_length / divisor;
+                 target_.grid && data_.clocked && window >= shortest_window; window /= 2) {
+                other.window = other.stride = window;
+                if (const auto found = afford_by_size_or_stride(other, activity)) {
+                    designs.push_back(*found);
+                }
+            }
+        }
+    }
+    // Of the designs that look away, only the one that does so least is worth a trial beside those that never
+    // do.
+    const auto blindness = [&](const Design& design) {
+        return std::max(1.0 * design.stride / design.window, 1.0);
+    };
+    std::ranges::stable_sort(designs, {}, blindness);
+    const auto blind =
+        std::ranges::find_if(designs, [&](const Design& design) { return blindness(design) > 1; });
+    if (!target_.grid && blind != designs.begin() && blind != designs.end()) {
+        designs.erase(blind + 1, designs.end());
+    }
+    return designs;
+}
+
+std::vector<Design> DesignSpace::neighbours(const Design& best, const BoardActivity& activity) const {
+    std::vector<Design> designs;
+    const auto add = [&](const std::optional<Design>& design) {
+        if (design && *design != best && std::ranges::count(designs, *design) == 0) {
+            designs.push_back(*design);
+        }
+    };
+    for (const int window : {best.window / 2, best.window * 2}) {
+        if (data_.clocked && best.window > 1 && window >= shortest_window &&
+            window * best.rate_divisor <= data_.input.window_length) {
+            Design design = best;
+            design.window = design.stride = window;
+            add(afford_by_size_or_stride(design, activity));
+        }
+    }
+    // A cheaper model leaves more for sensing and messages, and a richer one may be worth its price.
+    const std::vector<Design> sizes = model_sizes(best);
+    const auto own = std::ranges::find(sizes, best);
+    if (own != sizes.begin() && own != sizes.end()) {
+        add(afford(*std::prev(own), activity));
+    }
+    if ((best.saving > 1 || best.sensor_duty < 1) && sizes.end() - own > 1) {
+        add(afford(*std::next(own), activity));
+    }
+    for (const Method method : best.saving > 1 ? methods() : std::vector<Method>()) {
+        Design design = best;
+        design.method = method;
+        add(afford(design, activity));
+    }
+    return designs;
+}
+
+std::vector<Design> DesignSpace::ever_sparer(const BoardActivity& activity) const {
+    std::vector<Design> designs;
+    double best_days = 0;
+    const auto offer = [&](const Design& design) {
+        const gating::GatedModel model = model_of(design);
+        const double days = estimate_of(design, model, activity).network.life_days;
+        if (days > 1.1 * best_days && within_delay_and_memory(model)) {
+            designs.push_back(design);
+            best_days = days;
+        }
+    };
+    Design design = as_given();
+    offer(design);
+    design.parts = part_sets().back();
+    design.saving =
+        is_board(design) || design.method == Method::base || design.method == Method::open ? 1 : 8;
+    for (const Design& size : model_sizes(design)) {
+        offer(design = size);
+    }
+    for (const int divisor : rate_divisors()) {
+        offer(design = at_divisor(design, divisor));
+    }
+    for (int doubling = 0;
+         data_.clocked && design.window > 1 && doubling < 5 && 2 * design.stride <= limits::window_length;
+         ++doubling) {
+        design.stride *= 2;
+        offer(design);
+    }
+    return designs;
 }
 
 InputSpec DesignSpace::input_of(const Design& design) const {
     InputSpec input = data_.input;
-    input.devices.clear();
-    for (const int device : design.devices) {
-        input.devices.push_back(data_.input.devices[device]);
+    if (one_board_) {
+        input.devices = {with_sensors(data_.input.devices.front(), design.parts)};
+    } else {
+        input.devices.clear();
+        std::ranges::transform(design.parts, std::back_inserter(input.devices),
+                               [&](int part) { return parts_[part]; });
     }
-    const double ratio = 1.0 / design.rate_divisor;
-    input.window_length = scaled_window(input.window_length, ratio);
-    input.window_stride = scaled_stride(input.window_stride, ratio) * design.stride_factor;
+    input.window_length = design.window;
+    input.window_stride = design.stride;
     input.row_seconds *= design.rate_divisor;
     input.statistics = design.features;
     return input;
 }
 
-// The most samples from one message of a device to its next.
-int DesignSpace::heartbeat_of(const Design& design) const {
-    if (design.method != Method::change) {
-        return design.method == Method::timer ? static_cast<int>(design.saving) : 1;
+gating::GatingSettings DesignSpace::settings_of(const Design& design) const {
+    gating::GatingSettings settings = setup_.gating;
+    settings.bits = design.bits;
+    settings.lambda.reset();
+    settings.saving.reset();
+    if (design.narrow) {
+        settings.device_hidden = settings.message_values = 16;
+        settings.hidden = {32};
     }
-    const double usual = setup_.gating.heartbeat.value_or(std::max(64, static_cast<int>(4 * design.saving)));
-    const InputSpec input = input_of(design);
-    const double rows = target_.longest_delay.value_or(1e12) * setup_.energy.rate(input.row_seconds);
-    return static_cast<int>(std::clamp((rows - input.window_length) / input.window_stride, 1.0, usual));
+    if (design.parts.size() < parts_.size()) {
+        settings.message_prices.clear();
+    }
+    if (settings.aim == gating::Aim::automatic && data_.clocked && design.stride < design.window) {
+        settings.aim = gating::Aim::time;
+    }
+    if (!settings.alarms.events.empty() && !settings.alarms.longest_delay) {
+        settings.alarms.longest_delay = target_.longest_delay;
+    }
+    if (is_board(design)) {
+        const bool switches = input_of(design).devices.front().sensors().size() > 1;
+        settings.sensor_duty = switches ? std::optional(design.sensor_duty) : std::nullopt;
+        return settings;
+    }
+    settings.method =
+        design.saving == 1 && settings.method == Method::automatic ? Method::open : design.method;
+    if (settings.method != Method::base && settings.method != Method::open) {
+        settings.saving = design.saving;
+        settings.budget = gating::Budget::busiest;
+    }
+    if (settings.method == Method::change && target_.longest_delay) {
+        const InputSpec input = input_of(design);
+        const double rows = *target_.longest_delay * setup_.energy.rate(input.row_seconds);
+        const int usual =
+            gating::untrained_model(input, data_.classes, settings).devices.front().memory.value().heartbeat;
+        settings.heartbeat =
+            static_cast<int>(std::clamp<double>((rows - design.window) / design.stride, 1, usual));
+    }
+    return settings;
 }
 
-double DesignSpace::delay_seconds(const Design& design) const {
+gating::GatedModel DesignSpace::model_of(const Design& design) const {
     const InputSpec input = input_of(design);
-    return (input.window_length + static_cast<double>(heartbeat_of(design)) * input.window_stride) /
-           setup_.energy.rate(input.row_seconds);
+    return gating::untrained_model(
+        input, data_.classes,
+        energy::with_hardware(settings_of(design), input, data_.summary.name, setup_.energy));
 }
 
-Setup DesignSpace::setup_of(const Design& design) const {
-    Setup setup = setup_;
-    QJsonObject& recipe = setup.source.recipe;
-    const InputSpec input = input_of(design);
-    if (design.rate_divisor > 1) {
-        setup.source = at_rate(setup.source, data_.input, 1 / input.row_seconds);
-    }
-    if (design.stride_factor > 1) {
-        recipe["stride"] = input.window_stride;
-    }
-    // Features that were left to Tacet might be chosen otherwise for other rows.
-    const bool other_rows = design.rate_divisor > 1 || design.stride_factor > 1;
-    if (design.features != data_.input.statistics ||
-        (input.window_length > 1 && (other_rows || design.devices != as_given().devices))) {
-        recipe["features"] = to_json(feature_set_names(design.features));
-    }
-    // Which groups are held out depends on their numbers of samples, and must not change with the design.
-    if (other_rows && data_.summary.test_groups) {
-        recipe["hold-out"] = to_json(*data_.summary.test_groups);
-    }
-    Recipe parsed = Recipe::from_json(recipe);
-    if (input.devices.size() < data_.input.devices.size()) {
-        parsed.devices.clear();
-        for (const DeviceInput& device : input.devices) {
-            parsed.devices.push_back({device.name});
-            std::ranges::transform(device.channels, std::back_inserter(parsed.devices.back().columns),
-                                   &Channel::name);
+energy::Estimate DesignSpace::estimate_of(const Design& design, const gating::GatedModel& model,
+                                          const BoardActivity& activity) const {
+    const double margin = design.method == Method::timer ? 1 : new_data_margin;
+    gating::Usage usage{std::vector(model.devices.size(), std::min(margin / design.saving, 1.0))};
+    if (is_board(design)) {
+        usage.transmit_rates = {
+            std::min(new_data_margin * activity.answers_per_row * design.stride * design.rate_divisor, 1.0)};
+        const gating::GatingSettings priced =
+            energy::with_hardware({}, model.input, data_.summary.name, setup_.energy);
+        const std::vector<double>& prices = priced.sensor_prices;
+        const double start_rows =
+            std::ceil(priced.start_up_seconds * setup_.energy.rate(model.input.row_seconds));
+        usage.still_share = priced.wake_on_motion ? activity.still_share / new_data_margin : 0;
+        const double awake =
+            std::min((design.window + start_rows) / design.stride, 1.0) * (1 - usage.still_share);
+        usage.sensor_duty = {
+            std::vector(prices.size(), std::min(new_data_margin * design.sensor_duty, awake))};
+        if (!prices.empty()) {
+            usage.sensor_duty[0][std::ranges::min_element(prices) - prices.begin()] =
+                awake + usage.still_share;
         }
-        for (const DeviceInput& device : data_.input.devices) {
-            if (std::ranges::count(input.devices, device.name, &DeviceInput::name) == 0) {
-                setup.energy.sensor_field(device.name).store("auto");
-            }
-        }
-        setup.gating.message_prices.clear();
     }
-    recipe =
-        recipe == setup_.source.recipe && design.devices == as_given().devices ? recipe : parsed.to_json();
-
-    gating::GatingSettings& gating = setup.gating;
-    gating.method = design.method;
-    gating.bits = design.bits;
-    gating.lambda.reset();
-    gating.saving = design.method == Method::base ? std::nullopt : std::optional(design.saving);
-    gating.budget = design.method == Method::base ? gating::Budget::total : gating::Budget::busiest;
-    if (design.method == Method::change && target_.longest_delay) {
-        gating.heartbeat = heartbeat_of(design);
-    }
-    return setup;
+    return energy::estimate(model, usage, data_.summary.name, setup_.energy);
 }
 
-std::string DesignSpace::describe(const Design& design) const {
-    const InputSpec input = input_of(design);
-    const double hz = setup_.energy.rate(input.row_seconds);
-    std::vector<std::string> parts;
-    if (input.devices.size() < data_.input.devices.size()) {
-        std::vector<std::string> names(input.devices.size());
-        std::ranges::transform(input.devices, names.begin(), &DeviceInput::name);
-        parts.push_back(join(names, " and ") + " only");
-    }
-    parts.push_back(fmt::format("{:.4g} Hz", hz));
-    if (input.window_length > 1) {
-        parts.push_back(fmt::format("a window every {:.3g} s", input.window_stride / hz));
-        parts.push_back(design.features == 0 ? "raw readings"
-                                             : fmt::format("{} kinds of feature", input.kinds().size()));
-    }
-    parts.push_back(fmt::format("{} bits", design.bits));
-    const char* method = gating::info_of(design.method).name;
-    parts.push_back(design.saving > 1 ? fmt::format("{} at {:.3g}×", method, design.saving) : method);
-    return join(parts, ", ");
+BoardActivity DesignSpace::activity_of(const Design& design, const gating::GatingRun& run) const {
+    const gating::Usage usage = energy::usage_of(run);
+    return {std::ranges::max(usage.transmit_rates) / (design.stride * design.rate_divisor),
+            usage.still_share};
 }
 
-gating::GatingRun& DesignSpace::untrained(const Design& design, double transmit_rate) {
-    const InputSpec input = input_of(design);
-    std::vector<int> widths(input.devices.size());
-    for (int device = 0; device < std::ssize(widths); ++device) {
-        widths[device] = input.feature_count(device);
+std::optional<Design> DesignSpace::afford(Design design, const BoardActivity& activity) const {
+    if (design.stride > limits::window_length) {
+        return std::nullopt;
     }
-    const auto [entry, added] = shapes_.try_emplace({widths, design.method, design.bits});
-    gating::GatingRun& run = entry->second;
-    if (added) {
-        run = untrained_run(input, data_, setup_of(design).gating);
+    design.saving = design.sensor_duty = 1;
+    const gating::GatedModel model = model_of(design);
+    const bool board = is_board(design);
+    const bool can_save = board ? model.input.devices.front().sensors().size() > 1 &&
+                                      setup_.gating.sensing != gating::Sensing::always
+                                : design.method != Method::base && design.method != Method::open;
+    const auto spending = [&](double share) {
+        const double steps = design.method == Method::timer ? 1 : 10; // A period is whole.
+        (board ? design.sensor_duty : design.saving) = board ? share : std::ceil(steps / share) / steps;
+        return design;
+    };
+    const auto share =
+        largest_share(!can_save ? 1
+                      : board   ? least_duty
+                                : 1 / most_saving,
+                      [&](double tried) {
+                          const energy::Estimate estimate = estimate_of(spending(tried), model, activity);
+                          return estimate.network.life_days >= target_.amount && estimate.problems.empty();
+                      });
+    if (!share) {
+        return std::nullopt;
     }
-    run.model.input = input;
-    run.transmit_rates.assign(widths.size(), transmit_rate);
-    return run;
+    // Heartbeats alone must not use up the budget.
+    const gating::GatedModel spent = model_of(spending(*share));
+    const bool has_room = design.method != Method::change || design.saving == 1 ||
+                          spent.devices.front().memory.value().heartbeat >= 2 * design.saving;
+    return has_room && within_delay_and_memory(spent) ? std::optional(design) : std::nullopt;
 }
 
-bool DesignSpace::within_delay_and_memory(const Design& design, const gating::GatedModel& model) const {
-    if (target_.longest_delay && delay_seconds(design) > *target_.longest_delay) {
+double DesignSpace::delay_seconds(const gating::GatedModel& model) const {
+    int samples = 1; // A single board answers for every sample.
+    for (const gating::DeviceModel& device : model.devices) {
+        samples =
+            model.devices.size() > 1 && device.memory ? std::max(samples, device.memory->heartbeat) : samples;
+    }
+    return (model.input.window_length + static_cast<double>(samples) * model.input.window_stride) /
+           setup_.energy.rate(model.input.row_seconds);
+}
+
+bool DesignSpace::within_delay_and_memory(const gating::GatedModel& model) const {
+    if (target_.longest_delay && delay_seconds(model) > *target_.longest_delay) {
         return false;
     }
     if (target_.chip == Target::any_chip) {
@@ -276,81 +449,91 @@ bool DesignSpace::within_delay_and_memory(const Design& design, const gating::Ga
            (chip.table_limit == 0 || needed.table_bytes <= chip.table_limit);
 }
 
-bool DesignSpace::meets_target(const Design& design, const gating::GatingRun& run) const {
-    const energy::Estimate estimate = energy::estimate(run, setup_.energy);
+bool DesignSpace::meets_target(const gating::GatedModel& model, const energy::Estimate& estimate) const {
     return estimate.network.life_days >= target_.amount && estimate.problems.empty() &&
-           within_delay_and_memory(design, run.model);
+           within_delay_and_memory(model);
 }
 
-std::optional<Design> DesignSpace::afford(Design design, double most_saving) {
-    if (input_of(design).window_stride > limits::window_length) {
-        return std::nullopt;
+Setup DesignSpace::setup_of(const Design& design) const {
+    Setup setup = setup_;
+    setup.gating = settings_of(design);
+    const Design given = as_given();
+    const bool other_rows =
+        design.rate_divisor > 1 || design.window != given.window || design.stride != given.stride;
+    if (!other_rows && design.parts == given.parts && design.features == given.features) {
+        return setup;
     }
-    // Most designs are out of reach even at the largest saving, which one estimate shows.
-    design.saving = 1;
-    if (!meets_target(design, untrained(design, design.method == Method::base ? 1 : 1 / most_saving))) {
-        return std::nullopt;
+    setup.source = at_rate(setup.source, data_.input, 1 / (data_.input.row_seconds * design.rate_divisor));
+    QJsonObject& recipe = setup.source.recipe;
+    // Features that were left to Tacet might be chosen otherwise for other rows.
+    if (design.window > 1) {
+        recipe["window"] = design.window;
+        recipe["stride"] = design.stride;
+        recipe["features"] = to_json(feature_set_names(design.features));
+        const auto& axes = parts_[design.parts.front()].axes;
+        if (axes && !axes->empty()) {
+            recipe["magnitude"] = axes->front().magnitude ? "yes" : "no";
+        }
     }
-    while (design.saving <= most_saving) {
-        const double rate = design.saving > 1 ? rate_margin(design.method) / design.saving : 1;
-        // Heartbeats alone must not use up the budget.
-        const bool has_room = design.method != Method::change || heartbeat_of(design) >= 2 * design.saving ||
-                              design.saving == 1;
-        if (has_room && meets_target(design, untrained(design, std::min(rate, 1.0)))) {
-            // With no message to save, a timer is the same network, and its delay has a tighter bound.
-            if (design.method == Method::change && design.saving == 1 && methods().size() > 1) {
-                design.method = Method::timer;
+    // Which groups are held out depends on their numbers of samples, and must not change with the design.
+    if (other_rows && data_.summary.test_groups) {
+        recipe["hold-out"] = to_json(*data_.summary.test_groups);
+    }
+    Recipe parsed = Recipe::from_json(recipe);
+    if (design.parts != given.parts) {
+        parsed.devices.clear();
+        parsed.one_device = one_board_;
+        for (int part = 0; part < std::ssize(parts_); ++part) {
+            if (std::ranges::count(design.parts, part) > 0) {
+                parsed.devices.push_back({parts_[part].name});
+                std::ranges::transform(parts_[part].channels,
+                                       std::back_inserter(parsed.devices.back().columns), &Channel::name);
+            } else {
+                setup.energy.sensor_field(parts_[part].name).store("auto");
             }
-            return design;
         }
-        if (design.method == Method::base) {
-            break;
+        // The board is named anew, so its sensors are chosen without its name.
+        if (const auto chosen = setup.energy.sensors_of(data_.input.devices.front().name);
+            one_board_ && chosen && !setup.energy.sensors.empty()) {
+            setup.energy.sensors = {*chosen};
         }
-        design.saving = design.method == Method::timer ? std::ceil(1.1 * design.saving)
-                                                       : std::ceil(11 * design.saving) / 10;
     }
-    return std::nullopt;
+    recipe = parsed.to_json();
+    return setup;
 }
 
-std::optional<Design> DesignSpace::afford_by_stride(Design design, double most_saving) {
-    const int shortest = design.stride_factor;
-    for (const int factor : stride_factors()) {
-        design.stride_factor = factor;
-        if (const std::optional<Design> found =
-                factor >= shortest ? afford(design, most_saving) : std::nullopt) {
-            return found;
-        }
+std::string DesignSpace::describe(const Design& design) const {
+    const double hz = setup_.energy.rate(data_.input.row_seconds * design.rate_divisor);
+    const gating::GatingSettings settings = settings_of(design);
+    std::vector<std::string> words;
+    if (design.parts.size() < parts_.size()) {
+        std::ranges::transform(design.parts, std::back_inserter(words),
+                               [&](int part) { return parts_[part].name; });
+        words = {listed(words, 4) + " only"};
     }
-    return std::nullopt;
-}
-
-std::optional<Design> DesignSpace::longest_lived() {
-    std::optional<Design> best;
-    double best_days = 0;
-    Design design = as_given();
-    design.devices = device_sets().back();
-    design.features = feature_sets().back();
-    design.method = methods().front();
-    for (const int divisor : rate_divisors()) {
-        for (const int factor : stride_factors()) {
-            design.rate_divisor = divisor;
-            design.stride_factor = factor;
-            design.saving = design.method == Method::base     ? 1
-                            : design.method == Method::change ? std::clamp(heartbeat_of(design) / 2, 1, 8)
-                                                              : 8;
-            if (input_of(design).window_stride > limits::window_length) {
-                continue;
-            }
-            const gating::GatingRun& run = untrained(design, 1 / design.saving);
-            // A design that gives up more must gain something for it.
-            const double days = energy::estimate(run, setup_.energy).network.life_days;
-            if (days > 1.1 * best_days && within_delay_and_memory(design, run.model)) {
-                best = design;
-                best_days = days;
-            }
-        }
+    words.push_back(fmt::format("{:.4g} Hz", hz));
+    if (design.window > 1) {
+        words.push_back(
+            fmt::format("{:.3g} s of readings every {:.3g} s", design.window / hz, design.stride / hz));
+        words.push_back(design.features == 0
+                            ? "raw readings"
+                            : fmt::format("{} kinds of feature", input_of(design).kinds().size()));
     }
-    return best;
+    if (design.narrow) {
+        words.emplace_back("narrow layers");
+    }
+    if (design.bits != setup_.gating.bits) {
+        words.push_back(fmt::format("{} bits", design.bits));
+    }
+    if (!is_board(design)) {
+        const char* method = gating::info_of(settings.method).name;
+        words.push_back(design.saving > 1 ? fmt::format("{} at {:.3g}×", method, design.saving) : method);
+    } else if (settings.sensor_duty) {
+        words.push_back(design.sensor_duty < 1
+                            ? fmt::format("dear sensors on for {:.2g}%", 100 * design.sensor_duty)
+                            : "all sensors on");
+    }
+    return join(words, ", ");
 }
 
 } // namespace tacet

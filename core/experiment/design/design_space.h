@@ -1,74 +1,89 @@
 // The designs of a gated network that a search may try, and what each can afford. A design's battery life,
-// delay and memory follow from its shape, so none of this trains on the data.
+// delay and memory follow from its shape, so none of this trains.
 #pragma once
 
+#include "energy/runs.h"
 #include "experiment/target.h"
 
-#include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
 namespace tacet {
 
 struct Design {
-    std::vector<int> devices; // These are the numbers of those that are kept.
+    std::vector<int> parts; // These devices are kept, or these sensors of a single board.
     int rate_divisor = 1;
-    int stride_factor = 1;
+    int window = 1; // These two are in rows at the design's own rate.
+    int stride = 1;
     FeatureSet features = 0;
-    gating::Method method = gating::Method::base;
+    bool narrow = false; // Its layers have about half of the usual units.
     int bits = 8;
-    double saving = 1; // No device transmits for more than one sample in so many.
+    gating::Method method = gating::Method::automatic;
+
+    // These two spend what the rest leaves of the battery.
+    double saving = 1;      // No device of a network transmits for more than one sample in so many.
+    double sensor_duty = 1; // A single board runs its dear sensors for this share of the time.
 
     auto operator<=>(const Design&) const = default;
 };
 
+// What only a replay can tell of a single board.
+struct BoardActivity {
+    double answers_per_row = 0; // Its answer changes this often, at the data's own rate.
+    double still_share = 0;
+};
+
 class DesignSpace {
 public:
-    // `data` is made from setup.source. The arguments must outlive the space.
-    DesignSpace(const Setup& setup, const Dataset& data, const Target& target);
+    // `data` is made from setup.source. It and the target must outlive the space.
+    DesignSpace(Setup setup, const Dataset& data, const Target& target);
 
-    // The choices, each with the likeliest to be accurate first. The second method is the best for devices
-    // that always transmit.
-    std::vector<std::vector<int>> device_sets() const;
-    std::vector<int> rate_divisors() const;
-    std::vector<int> stride_factors() const;
-    std::vector<FeatureSet> feature_sets() const;
-    std::vector<gating::Method> methods() const;
-
-    // The set-up's own data, with every device always transmitting.
+    // The set-up's own data, with every sensor on and every device always transmitting.
     Design as_given() const;
 
-    // `design` with the least saving that meets the target, or nothing if none up to `most_saving` does.
-    std::optional<Design> afford(Design design, double most_saving = 64);
+    // One affordable design for each set of parts and each rate, and in a grid for each window too.
+    std::vector<Design> starts(const BoardActivity& activity) const;
 
-    // The same with the shortest stride, from the design's own, at which that is possible.
-    std::optional<Design> afford_by_stride(Design design, double most_saving = 64);
+    // The affordable designs that differ from `best` in one choice.
+    std::vector<Design> neighbours(const Design& best, const BoardActivity& activity) const;
 
-    // The design that lasts longest within the other limits, if any is within them.
-    std::optional<Design> longest_lived();
+    // Designs within the delay and the memory, each of which lasts clearly longer than the one before.
+    std::vector<Design> ever_sparer(const BoardActivity& activity) const;
 
-    // Whether a trained run of `design` is possible, and within all the target's limits.
-    bool meets_target(const Design& design, const gating::GatingRun& run) const;
+    // `design` with as many messages and as much sensing as the target allows, or nothing if it allows none.
+    std::optional<Design> afford(Design design, const BoardActivity& activity) const;
+
+    BoardActivity activity_of(const Design& design, const gating::GatingRun& run) const;
+    bool meets_target(const gating::GatedModel& model, const energy::Estimate& estimate) const;
+    double delay_seconds(const gating::GatedModel& model) const;
 
     Setup setup_of(const Design& design) const;
     std::string describe(const Design& design) const;
-    double delay_seconds(const Design& design) const;
 
 private:
-    InputSpec input_of(const Design& design) const;
-    int heartbeat_of(const Design& design) const;
-    bool within_delay_and_memory(const Design& design, const gating::GatedModel& model) const;
-    gating::GatingRun& untrained(const Design& design, double transmit_rate);
+    std::vector<std::vector<int>> part_sets() const;
+    std::vector<int> rate_divisors() const;
+    std::vector<Design> model_sizes(Design design) const; // They run from the richest to the cheapest.
+    std::vector<gating::Method> methods() const;
+    Design at_divisor(Design design, int divisor) const;
+    std::optional<Design> afford_by_size_or_stride(Design design, const BoardActivity& activity) const;
 
-    const Setup& setup_;
+    InputSpec input_of(const Design& design) const;
+    gating::GatingSettings settings_of(const Design& design) const;
+    gating::GatedModel model_of(const Design& design) const;
+    energy::Estimate estimate_of(const Design& design, const gating::GatedModel& model,
+                                 const BoardActivity& activity) const;
+    bool within_delay_and_memory(const gating::GatedModel& model) const;
+    bool is_board(const Design& design) const {
+        return data_.clocked && (one_board_ || design.parts.size() == 1);
+    }
+
+    Setup setup_;
     const Dataset& data_;
     const Target& target_;
-    std::map<std::tuple<std::vector<int>, gating::Method, int>, gating::GatingRun> shapes_;
+    bool one_board_;
+    std::vector<DeviceInput> parts_; // Each device, or each sensor of a single board as if it were one.
 };
-
-// A model of the shape that `settings` give for this input, trained for a moment on noise.
-gating::GatingRun untrained_run(const InputSpec& input, const Dataset& data, gating::GatingSettings settings);
-
-// What a message of each device costs, as GatingSettings::message_prices takes it. It is empty if all cost
-// the same.
-std::vector<int> energy_prices(const gating::GatedModel& model, const energy::EnergySettings& energy);
 
 } // namespace tacet

@@ -14,7 +14,7 @@ int scaled_stride(int rows, double ratio) {
 
 DataSource at_rate(DataSource source, const InputSpec& input, double hz) {
     const double ratio = hz * input.row_seconds;
-    if (std::abs(ratio - 1) < 0.01) {
+    if (input.row_seconds == 0 || std::abs(ratio - 1) < 0.01) {
         return source;
     }
     if (ratio > 1 && !source.recipe.contains("rate")) {

@@ -4,321 +4,321 @@
 #include "experiment/design/design_space.h"
 #include "experiment/design/validation.h"
 #include "gating/methods/methods.h"
-#include "support/parallel.h"
+#include "gating/training.h"
+#include "support/selection.h"
+#include "support/text.h"
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <mutex>
 #include <numeric>
+#include <utility>
 
 namespace tacet {
 namespace {
 
-constexpr std::size_t finalists = 5;
-constexpr int final_folds = 5;
-constexpr double modest_saving = 8; // Beyond it, a longer stride usually costs less accuracy.
-constexpr int narrow_bits = 4;
+double criterion_of(const gating::GatingRun& run) {
+    return run.stream ? run.stream->criterion() : run.accuracy;
+}
+
+// How many events of each rare class a run finds, or without a clock how many samples of each class.
+std::vector<EventScores> finds_of(const gating::GatingRun& run) {
+    if (run.stream) {
+        return run.stream->rare;
+    }
+    std::vector<EventScores> finds;
+    const std::size_t classes = run.model.classes.size();
+    for (std::size_t truth = 0; truth < classes; ++truth) {
+        const auto row = std::span(run.confusion).subspan(truth * classes, classes);
+        finds.push_back({run.model.classes[truth], std::reduce(row.begin(), row.end()), row[truth]});
+    }
+    return finds;
+}
+
+// A class is given up if the share of it that is found falls by a third of the ordinary design's, and by more
+// than two standard errors.
+std::vector<std::string> classes_given_up(const gating::GatingRun& run, const gating::GatingRun& ordinary) {
+    std::vector<std::string> names;
+    const std::vector<EventScores> finds = finds_of(run);
+    for (const EventScores& usual : finds_of(ordinary)) {
+        const auto own = std::ranges::find(finds, usual.name, &EventScores::name);
+        const bool is_learnt = std::ranges::count(run.model.classes, usual.name) > 0;
+        if (usual.events == 0 || (is_learnt && (own == finds.end() || own->events == 0))) {
+            continue;
+        }
+        const double before = 1.0 * usual.found / usual.events;
+        const double now = is_learnt ? 1.0 * own->found / own->events : 0;
+        const double mean = (before + now) / 2;
+        if (before - now > std::max(before / 3, 2 * std::sqrt(2 * mean * (1 - mean) / usual.events))) {
+            names.push_back(usual.name);
+        }
+    }
+    return names;
+}
+
+// Says why a run is no use, or nothing if it beats the plainest rival.
+std::string why_useless(const gating::GatingRun& run) {
+    if (run.stream && run.stream->event_merit) {
+        const bool finds = std::ranges::any_of(
+            run.stream->rare, [](const EventScores& each) { return each.limit && each.found > 0; });
+        return finds ? "" : "it finds no event";
+    }
+    const bool timed = run.stream && run.stream->time_accuracy;
+    const bool better = timed ? run.stream->time_accuracy > run.stream->time_majority
+                              : run.accuracy > run.scores().majority_accuracy;
+    return better ? ""
+                  : "it does no better than always answering the commonest class (for a rare class, give "
+                    "--event)";
+}
+
+std::string held_out_sentence(const gating::GatingRun& run) {
+    if (!run.stream || !run.stream->time_accuracy) {
+        const ClassScores scores = run.scores();
+        return fmt::format("Its held-out accuracy is {:.1f}% (balanced {:.1f}%, commonest class {:.1f}%).",
+                           100 * scores.accuracy, 100 * scores.balanced_accuracy,
+                           100 * scores.majority_accuracy);
+    }
+    const StreamScores& stream = *run.stream;
+    std::string text =
+        fmt::format("On held-out data it is right for {:.1f}% of the time ({}commonest class {:.1f}%).",
+                    100 * *stream.time_accuracy,
+                    stream.shuffled_time_accuracy
+                        ? fmt::format("in shuffled order {:.1f}%, ", 100 * *stream.shuffled_time_accuracy)
+                        : "",
+                    100 * stream.time_majority.value_or(0));
+    for (const EventScores& events : stream.rare) {
+        if (events.limit || stream.rare.size() == 1) {
+            text += fmt::format(" {}: {}.", events.name, events.text(stream.hours));
+        }
+    }
+    return text;
+}
 
 class DesignSearch {
 public:
     DesignSearch(const Setup& setup, const Dataset& data, const Target& target, int threads,
                  const Progress& progress, const DesignPreview& preview)
-        : setup_(setup), data_(data), threads_(threads), progress_(progress), preview_(preview),
-          space_(setup, data, target), validation_(data, setup.gating.seed) {}
+        : setup_(setup), threads_(threads), progress_(progress), preview_(preview),
+          space_(setup, data, target), given_(space_.as_given()), validation_(data, setup.gating.seed) {}
 
     TargetAnswer run() {
-        progress_.report(0, "Listing designs");
-        std::vector<Design> first = first_designs();
-        if (first.empty()) {
-            return out_of_reach();
+        stage_ = "Trying the design as it was given";
+        const BoardActivity expected = space_.activity_of(given_, trial(given_, 0, true));
+        stage_ = "Trying rates and sensors";
+        std::vector<Design> designs = ranked(space_.starts(expected), {});
+        if (designs.empty()) {
+            return out_of_reach(expected);
         }
-        first.insert(first.begin(), space_.as_given());
-        validate(first, 0, progress_.part(0.02, 0.4), "Trying rates and strides");
-        for (const Progress& part : {progress_.part(0.4, 0.55), progress_.part(0.55, 0.65)}) {
-            if (const std::vector<Design> best = ranking(1); !best.empty()) {
-                validate(neighbours(best.front()), 0, part, "Varying the best design");
-            }
-        }
-        std::vector<Design> best = ranking(finalists);
-        for (int fold = 1; fold < final_folds && best.size() > 1; ++fold) {
-            validate(best, fold, progress_.part(0.6 + 0.05 * fold, 0.65 + 0.05 * fold),
-                     "Comparing the best designs");
-        }
-        std::ranges::stable_sort(best, std::greater(), [&](const Design& design) { return merit(design); });
-        return best.empty() ? out_of_reach() : finish(best.front());
+        stage_ = "Varying the best design";
+        const Design start = designs.front();
+        std::ranges::copy(space_.neighbours(start, space_.activity_of(start, trial(start, 0))),
+                          std::back_inserter(designs));
+        designs = ranked(designs, {});
+
+        // The same design with no limit on the battery shows what the target costs.
+        Design unlimited = designs.front();
+        unlimited.parts = given_.parts;
+        unlimited.saving = unlimited.sensor_duty = 1;
+        stage_ = "Comparing the best designs";
+        designs.push_back(unlimited);
+        return finish(ranked(designs, {.folds = 3, .hopeless = 0.01, .most_kept = 3}).front());
     }
 
 private:
-    struct Tried {
-        DesignPoint point;
-        std::vector<double> right;   // These validation samples of each class were answered rightly,
-        std::vector<double> samples; // out of these, over all folds so far.
-        double excess = 0; // The busiest device spoke this many times its budget, in the worst fold.
-    };
-
-    // For each set of devices and rate: the richest features, at the shortest stride that lets the devices
-    // always transmit, and at the shortest that needs only a modest saving.
-    std::vector<Design> first_designs() {
-        std::vector<Design> designs;
-        for (const std::vector<int>& devices : space_.device_sets()) {
-            for (const int divisor : space_.rate_divisors()) {
-                progress_.report(0, "Listing designs");
-                Design design = space_.as_given();
-                design.devices = devices;
-                design.rate_divisor = divisor;
-                std::ranges::move(affordable_forms(design), std::back_inserter(designs));
-            }
+    // The first fold's run is kept for each design, whose point is on the plot.
+    const gating::GatingRun& trial(const Design& design, int fold, bool alone = false) {
+        std::unique_lock lock(mutex_);
+        if (const auto known = trials_.find({design, fold}); known != trials_.end()) {
+            return known->second;
         }
-        return designs;
-    }
-
-    std::vector<Design> affordable_forms(Design design) {
-        const std::vector<gating::Method> methods = space_.methods();
-        for (const int bits : {design.bits, std::min(design.bits, narrow_bits)}) {
-            for (const FeatureSet features : space_.feature_sets()) {
-                design.bits = bits;
-                design.features = features;
-                const auto with = [&](gating::Method method, double most_saving) {
-                    design.method = method;
-                    return space_.afford_by_stride(design, most_saving);
-                };
-                std::vector<Design> forms;
-                for (const auto& form :
-                     {with(methods[methods.size() > 1 ? 1 : 0], 1), with(methods.front(), modest_saving)}) {
-                    if (form) {
-                        forms.push_back(*form);
-                    }
-                }
-                for (auto method = methods.begin(); forms.empty() && method != methods.end(); ++method) {
-                    if (const std::optional<Design> form = with(*method, 64)) {
-                        forms.push_back(*form);
-                    }
-                }
-                if (!forms.empty()) {
-                    return forms;
-                }
-            }
-        }
-        return {};
-    }
-
-    // The designs that differ from `best` in one choice, each at the shortest stride that it then allows.
-    std::vector<Design> neighbours(const Design& best) {
-        std::vector<Design> designs;
-        const auto vary = [&](auto Design::* member, auto value, int shortest_stride) {
-            Design design = best;
-            design.stride_factor = shortest_stride;
-            design.*member = value;
-            if (const auto found = space_.afford_by_stride(design, std::max(best.saving, modest_saving))) {
-                designs.push_back(*found);
-            }
-        };
-        for (const FeatureSet features : space_.feature_sets()) {
-            vary(&Design::features, features, 1);
-        }
-        for (const gating::Method method : space_.methods()) {
-            vary(&Design::method, method, best.stride_factor);
-        }
-        // A longer stride buys more messages. If none are wanting, it could win only by luck.
-        if (best.saving > 1) {
-            vary(&Design::stride_factor, best.stride_factor + 1, 1);
-            vary(&Design::stride_factor, 2 * best.stride_factor, 1);
-        }
-        // Narrow values are worth their rounding only if they buy more messages or a shorter stride.
-        vary(&Design::bits, std::min(best.bits, narrow_bits), 1);
-        std::erase_if(designs, [&](const Design& design) {
-            return design.bits < best.bits && design.stride_factor >= best.stride_factor &&
-                   design.saving > 0.8 * best.saving;
-        });
-        return designs;
-    }
-
-    void validate(std::vector<Design> designs, int fold, const Progress& progress, const char* stage) {
-        std::set<Design> listed;
-        std::erase_if(designs, [&](const Design& design) {
-            return (fold == 0 && tried_.contains(design)) || !listed.insert(design).second;
-        });
-        std::atomic<int> done = 0;
+        lock.unlock();
         const Progress polling([&](double, std::string_view) {
-            progress.report(done / static_cast<double>(designs.size()), stage);
+            constexpr double usual_trials = 8; // How many there will be is not known in advance.
+            progress_.report(0.8 * (1 - std::exp(-done_ / usual_trials)), stage_);
             return true;
         });
-        parallel_for(designs.size(), threads_, [&](std::size_t index) {
-            const Design& design = designs[index];
-            try {
-                record(design, validation_.validate(space_.setup_of(design), fold, polling));
-            } catch (const InputError&) {
-                // The user's own design must work. Any other that the data cannot bear is left out.
-                if (design == space_.as_given()) {
-                    throw;
-                }
-            }
-            ++done;
-        });
-    }
-
-    void record(const Design& design, const gating::GatingRun& run) {
-        const std::scoped_lock lock(mutex_);
-        const auto [entry, added] = tried_.try_emplace(design);
-        Tried& tried = entry->second;
-        const std::size_t classes = data_.classes.size();
-        if (design == space_.as_given() && added) {
-            class_weights_ = run.class_weights.value_or(class_weights_);
-        }
-        if (added) {
-            const energy::Estimate estimate = energy::estimate(run, setup_.energy);
-            tried.point = {.setup = space_.setup_of(design),
-                           .description = space_.describe(design),
-                           .sensor = estimate.sensor,
-                           .life_days = estimate.network.life_days,
-                           .delay_seconds = space_.delay_seconds(design),
-                           .within_target = space_.meets_target(design, run)};
-            tried.right.resize(classes);
-            tried.samples.resize(classes);
-        }
-        tried.excess = std::max(tried.excess, design.saving / run.busiest_saving);
-        for (std::size_t truth = 0; truth < classes; ++truth) {
-            const auto row = std::span(run.confusion).subspan(truth * classes, classes);
-            tried.right[truth] += row[truth];
-            tried.samples[truth] += std::reduce(row.begin(), row.end(), 0.0);
-        }
-        if (preview_) {
-            preview_(points(std::nullopt));
-        }
-    }
-
-    // Classes weigh as they do in training, so that giving up a rare class cannot win.
-    double accuracy(const Tried& tried) const {
-        const auto weighted = [&](const std::vector<double>& counts) {
-            return class_weights_.empty()
-                       ? std::reduce(counts.begin(), counts.end())
-                       : std::inner_product(counts.begin(), counts.end(), class_weights_.begin(), 0.0);
-        };
-        return weighted(tried.right) / std::max(weighted(tried.samples), 1e-9);
-    }
-
-    // A long stride leaves few samples, whose accuracy is more often high by luck. So one standard error is
-    // taken off.
-    double merit(const Design& design) const {
-        const Tried& tried = tried_.at(design);
-        const double share = accuracy(tried);
-        return share -
-               std::sqrt(share * (1 - share) / std::reduce(tried.samples.begin(), tried.samples.end(), 1.0));
-    }
-
-    // The best designs that can meet the target. One whose gates spoke a little too often may still do so.
-    std::vector<Design> ranking(std::size_t count) {
-        std::vector<Design> designs;
-        for (const auto& [design, tried] : tried_) {
-            if (tried.point.within_target || space_.afford(design) == design) {
-                designs.push_back(design);
+        gating::GatingRun result =
+            validation_.validate(space_.setup_of(design), fold, alone ? threads_ : 1, polling);
+        lock.lock();
+        ++done_;
+        const gating::GatingRun& kept =
+            trials_.emplace(std::pair(design, fold), std::move(result)).first->second;
+        if (fold == 0) {
+            points_[design] = point_of(design, kept);
+            if (preview_) {
+                preview_(points());
             }
         }
-        std::ranges::stable_sort(designs, std::greater(),
-                                 [&](const Design& design) { return merit(design); });
-        designs.resize(std::min(count, designs.size()));
-        return designs;
+        return kept;
     }
 
-    std::vector<DesignPoint> points(const std::optional<Design>& chosen) const {
+    DesignPoint point_of(const Design& design, const gating::GatingRun& result) const {
+        const Setup setup = space_.setup_of(design);
+        const energy::Estimate estimate = energy::estimate(result, setup.energy);
+        return {.setup = setup,
+                .description = space_.describe(design),
+                .sensor = estimate.sensor,
+                .measure = !result.stream               ? Measure::accuracy
+                           : result.stream->event_merit ? Measure::events
+                                                        : Measure::time,
+                .accuracy = criterion_of(result),
+                .life_days = estimate.network.life_days,
+                .delay_seconds = space_.delay_seconds(result.model),
+                .within_target = space_.meets_target(result.model, estimate),
+                .given = design == given_};
+    }
+
+    std::vector<DesignPoint> points() const {
         std::vector<DesignPoint> all;
-        for (const auto& [design, tried] : tried_) {
-            all.push_back(tried.point);
-            all.back().accuracy = accuracy(tried);
-            all.back().chosen = design == chosen;
-        }
+        std::ranges::transform(points_, std::back_inserter(all),
+                               [](const auto& entry) { return entry.second; });
         std::ranges::stable_sort(all, {}, &DesignPoint::life_days);
         return all;
     }
 
-    Run train(const Design& design, const Progress& progress) {
-        Setup setup = space_.setup_of(design);
-        const Dataset data = validation_.dataset(setup.source, progress.part(0, 0.1));
-        if (gating::info_of(design.method).priced && setup.gating.message_prices.empty()) {
-            setup.gating.message_prices =
-                energy_prices(untrained_run(data.input, data, setup.gating).model, setup.energy);
-        }
-        return run_method(RunKind::gating, setup, data, threads_, progress.part(0.1, 1));
+    // Under --event, the criterion itself looks after the classes that matter.
+    std::vector<std::string> given_up(const Design& design) {
+        return setup_.gating.alarms.events.empty() ? classes_given_up(trial(design, 0), trial(given_, 0))
+                                                   : std::vector<std::string>();
     }
 
-    // Where gates spoke more often on validation samples than they were set to, they get a larger saving. The
-    // test samples only judge the result.
-    TargetAnswer finish(const Design& best) {
-        Tried& tried = tried_.at(best);
-        Design design = best;
-        if (design.saving > 1 && tried.excess > 1) {
-            const double steps = design.method == gating::Method::timer ? 1 : 10; // A period is whole.
-            design.saving = std::ceil(design.saving * tried.excess * steps) / steps;
-        }
-        TargetAnswer answer{.run = train(design, progress_.part(0.85, 1))};
-        answer.met = space_.meets_target(design, answer.run.gating());
-        tried.point.setup = answer.run.applied_to(setup_);
-        tried.point.description = space_.describe(design);
-        tried.point.life_days = answer.run.estimate().network.life_days;
-        tried.point.delay_seconds = space_.delay_seconds(design);
-        tried.point.within_target = answer.met;
-        answer.points = points(best);
-        answer.sentence = sentence(answer, design,
-                                   "Not met: the best design on validation samples falls short on the "
-                                   "held-out ones, so ask for a longer life. It is");
-        return answer;
+    // The design that spends what the target allows, now that its trial has shown how busy it is.
+    std::optional<Design> affordable_form(const Design& design) {
+        return space_.afford(design, space_.activity_of(design, trial(design, 0)));
     }
 
-    TargetAnswer out_of_reach() {
-        const std::optional<Design> longest = space_.longest_lived();
-        Design design = longest.value_or(space_.as_given());
-        TargetAnswer answer{.points = points(std::nullopt)};
-        // The data may be too short for the sparest design, and then a shorter stride or a higher rate must
-        // do.
-        while (!answer.run) {
+    // Leaves out designs that the data cannot bear or the battery cannot feed. One that gives up a class
+    // ranks below all that do not.
+    std::vector<Design> ranked(std::vector<Design> designs, SelectionRules rules) {
+        for (auto design = designs.begin(); design != designs.end(); ++design) {
+            designs.erase(std::remove(design + 1, designs.end(), *design), designs.end());
+        }
+        rules.threads = threads_;
+        const auto score = [&](std::size_t index, int fold) -> double {
+            const Design& design = designs[index];
             try {
-                answer.run = train(design, progress_.part(0.1, 1));
+                const double criterion = criterion_of(trial(design, fold));
+                const std::optional<Design> form = affordable_form(design);
+                const bool near = form && form->saving <= 1.25 * design.saving &&
+                                  2 * form->sensor_duty >= design.sensor_duty;
+                return near ? criterion - static_cast<double>(given_up(design).size()) : NAN;
             } catch (const InputError&) {
-                if (design.stride_factor == 1 && design.rate_divisor == 1) {
-                    throw;
-                }
-                (design.stride_factor > 1 ? design.stride_factor : design.rate_divisor) /= 2;
+                return fold == 0 ? NAN : 0;
+            }
+        };
+        std::vector<Design> best;
+        for (const RankedCandidate& candidate : select_candidates(designs.size(), rules, score)) {
+            if (!std::isnan(candidate.score)) {
+                best.push_back(designs[candidate.index]);
             }
         }
-        answer.met = space_.meets_target(design, answer.run.gating());
+        return best;
+    }
+
+    Run train(const Design& design) {
+        Setup setup = space_.setup_of(design);
+        const Dataset data = validation_.dataset(setup.source, progress_.part(0.8, 0.82));
+        if (data.input.devices.size() > 1 && gating::info_of(setup.gating.method).priced &&
+            setup.gating.message_prices.empty()) {
+            setup.gating.message_prices = energy::message_prices(
+                gating::untrained_model(data.input, data.classes, setup.gating), setup.energy);
+        }
+        return run_method(RunKind::gating, setup, data, threads_, progress_.part(0.82, 1));
+    }
+
+    // The test samples only judge the result.
+    TargetAnswer finish(const Design& best) {
+        const Design design = affordable_form(best).value();
+        TargetAnswer answer{.run = train(design)};
+        const gating::GatingRun& result = answer.run.gating();
+        DesignPoint& point = points_.at(best);
+        const double validation = point.accuracy;
+        point = point_of(design, result);
+        point.setup = answer.run.applied_to(setup_);
+        point.held_out = std::exchange(point.accuracy, validation);
+        point.chosen = true;
+        answer.points = points();
+
+        std::string fault = why_useless(result);
+        if (const std::vector<std::string> lost = given_up(best); fault.empty() && !lost.empty()) {
+            fault = fmt::format("it misses {}, which the design as given finds", listed(lost, 4));
+        }
+        if (fault.empty() && !point.within_target) {
+            fault =
+                "the held-out data keeps it busier than the validation data did, so ask for a longer life";
+        }
+        answer.met = fault.empty();
         answer.sentence =
-            longest ? sentence(answer, design, "Out of reach: no design meets the target. The nearest is")
-                    : "Out of reach: no design keeps within the delay and the chip's memory, whatever "
-                      "its battery life.";
+            sentence(answer.run, design,
+                     answer.met ? "Best within the target"
+                                : fmt::format("Not met: the best design is no answer, as {}. It is", fault));
         return answer;
     }
 
-    std::string sentence(const TargetAnswer& answer, const Design& design, const char* if_missed) const {
-        const energy::Estimate estimate = answer.run.estimate();
-        const ClassScores scores = answer.run.gating().scores();
-        std::string text = fmt::format(
-            "{}: {}. It lasts an estimated {:.0f} days with {}. Its held-out accuracy is {:.1f}% "
-            "(balanced {:.1f}%, majority class {:.1f}%), and its delay is at most {:.5g} s.",
-            answer.met ? "Best within the target" : if_missed, space_.describe(design),
-            std::floor(estimate.network.life_days), estimate.sensor, 100 * scores.accuracy,
-            100 * scores.balanced_accuracy, 100 * scores.majority_accuracy, space_.delay_seconds(design));
-        if (!answer.met) {
-            text += " " + (estimate.problems.empty() ? estimate.drain.sentence() : estimate.problems.front());
+    TargetAnswer out_of_reach(const BoardActivity& activity) {
+        std::vector<Design> designs = space_.ever_sparer(activity);
+        TargetAnswer answer{.points = points()};
+        // The data may be too short for the sparest designs.
+        for (; !designs.empty(); designs.pop_back()) {
+            try {
+                answer.run = train(designs.back());
+            } catch (const InputError&) {
+                continue;
+            }
+            const energy::Estimate estimate = answer.run.estimate();
+            answer.met = space_.meets_target(answer.run.gating().model, estimate) &&
+                         why_useless(answer.run.gating()).empty() &&
+                         classes_given_up(answer.run.gating(), trial(given_, 0)).empty();
+            answer.sentence =
+                sentence(answer.run, designs.back(),
+                         answer.met ? "Best within the target"
+                                    : "Out of reach: no design meets the target. The nearest is");
+            if (!answer.met) {
+                answer.sentence +=
+                    " " + (estimate.problems.empty() ? estimate.drain.sentence() : estimate.problems.front());
+            }
+            return answer;
         }
-        return text;
+        answer.run = train(given_);
+        answer.sentence = "Out of reach: no design keeps within the delay and the chip's memory, whatever "
+                          "its battery life.";
+        return answer;
+    }
+
+    std::string sentence(const Run& found, const Design& design, const std::string& opening) const {
+        const energy::Estimate estimate = found.estimate();
+        return fmt::format(
+            "{}: {}. It lasts an estimated {:.0f} days with {}, and its delay is at most {:.5g} s. {}",
+            opening, space_.describe(design), std::floor(estimate.network.life_days), estimate.sensor,
+            space_.delay_seconds(found.gating().model), held_out_sentence(found.gating()));
     }
 
     const Setup& setup_;
-    const Dataset& data_;
     int threads_;
     const Progress& progress_;
     const DesignPreview& preview_;
     DesignSpace space_;
+    Design given_;
     DesignValidation validation_;
+    const char* stage_ = "";
+    std::atomic<int> done_ = 0;
 
     std::mutex mutex_;
-    std::map<Design, Tried> tried_;
-    std::vector<double> class_weights_;
+    std::map<std::pair<Design, int>, gating::GatingRun> trials_; // The key's number is the fold.
+    std::map<Design, DesignPoint> points_;
 };
 
 } // namespace
 
 TargetAnswer search_design(const Setup& setup, const Dataset& data, const Target& target, int threads,
                            const Progress& progress, const DesignPreview& preview) {
-    return DesignSearch(setup, data, target, threads, progress, preview).run();
+    // What does not depend on the design is chosen once for all of them.
+    Setup settled = setup;
+    settled.gating = gating::settled(data, setup.gating, threads, progress.part(0, 0.1));
+    return DesignSearch(settled, data, target, threads, progress.part(0.1, 1), preview).run();
 }
 
 } // namespace tacet

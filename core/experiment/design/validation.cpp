@@ -1,17 +1,17 @@
 #include "experiment/design/validation.h"
 
-#include "gating/methods/methods.h"
+#include "energy/runs.h"
+#include "gating/training.h"
 
+#include <QJsonArray>
 #include <QJsonDocument>
+
+#include <set>
 
 namespace tacet {
 namespace {
 
 constexpr double validation_share = 0.3;
-
-// These rank designs much as a full training does, in a fraction of its time.
-constexpr int brief_steps = 1500;
-constexpr int brief_steps_with_memory = 600;
 
 } // namespace
 
@@ -50,18 +50,17 @@ Holdout DesignValidation::split(const Dataset& data, int fold) const {
     return by_group;
 }
 
-gating::GatingRun DesignValidation::validate(const Setup& setup, int fold, const Progress& progress) {
+gating::GatingRun DesignValidation::validate(const Setup& setup, int fold, int threads,
+                                             const Progress& progress) {
     Dataset data = dataset(setup.source, progress);
     Holdout parts = split(data, fold);
-    if (data.classes != given_.classes || parts.held.empty()) {
+    if (parts.kept.empty() || parts.held.empty()) {
         throw InputError("Too few samples are left to compare designs on.");
     }
     data.train = std::move(parts.kept);
     data.test = std::move(parts.held);
-    gating::GatingSettings settings = setup.gating;
-    const bool remembers = gating::info_of(settings.method).remembers;
-    settings.steps = settings.steps.value_or(remembers ? brief_steps_with_memory : brief_steps);
-    return gating::train(data, settings, 1, progress);
+    return gating::train_trial(data, energy::with_hardware(setup.gating, data, setup.energy), threads,
+                               progress);
 }
 
 } // namespace tacet

@@ -4,8 +4,9 @@
 #include "data/recordings/table.h"
 #include "experiment/experiment.h"
 
+#include <map>
+#include <memory>
 #include <mutex>
-#include <set>
 
 namespace tacet {
 
@@ -19,7 +20,7 @@ public:
 
     // The run's figures are those of the validation samples of `fold`, from 0. Throws InputError for a design
     // that the data cannot bear, such as one whose stride skips a whole class.
-    gating::GatingRun validate(const Setup& setup, int fold, const Progress& progress);
+    gating::GatingRun validate(const Setup& setup, int fold, int threads, const Progress& progress);
 
 private:
     struct Files {

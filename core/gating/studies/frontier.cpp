@@ -1,7 +1,10 @@
 #include "gating/studies/frontier.h"
 
+#include "data/source.h"
 #include "gating/methods/methods.h"
+#include "gating/model/sensing.h"
 #include "gating/run.h"
+#include "gating/studies/moved_gates.h"
 #include "gating/train/plan.h"
 #include "support/parallel.h"
 #include "support/statistics.h"
@@ -10,8 +13,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <iterator>
+#include <memory>
 #include <mutex>
-#include <numeric>
+#include <utility>
 
 namespace tacet::gating {
 
@@ -37,6 +42,29 @@ std::vector<int> whole_geometric_steps(int first, int last, int count) {
         values[index] = index == 0 ? value : std::max(value, values[index - 1] + 1);
     }
     return values;
+}
+
+// Each rule gets the same budgets, from a dear sensor that always runs to one that never does.
+std::vector<GatingSettings> board_runs(GatingSettings gating, const FrontierSettings& settings,
+                                       const Dataset& data) {
+    gating.lambda.reset();
+    gating.saving.reset();
+    std::vector<double> duties =
+        settings.points > 2 ? geometric_steps(1, 0.02, settings.points - 1) : std::vector{1.0};
+    duties.push_back(0);
+    if (data.input.devices.front().sensors().size() == 1) {
+        return {gating};
+    }
+    std::vector<GatingSettings> runs;
+    for (const Sensing rule : {Sensing::doubt, Sensing::timer}) {
+        for (const double duty :
+             rule == Sensing::doubt || settings.baselines ? duties : std::vector<double>()) {
+            runs.push_back(gating);
+            runs.back().sensing = rule;
+            runs.back().sensor_duty = duty;
+        }
+    }
+    return runs;
 }
 
 std::vector<GatingSettings> runs_of(const GatingSettings& gating, const FrontierSettings& settings,
@@ -90,6 +118,9 @@ std::vector<GatingSettings> runs_of(const GatingSettings& gating, const Frontier
         timer.gates = 1;
         timer.model = timer.model == Model::uncom ? Model::automatic : timer.model;
     }
+    if (info_of(gated.method).remembers) {
+        baseline(Method::open, std::nullopt);
+    }
     baseline(Method::base, std::nullopt);
     if (!busiest && devices > 1) {
         const int fewest = static_cast<int>(std::ceil(devices / most_saving));
@@ -109,7 +140,79 @@ struct Outcome {
     double saving;
     double float_accuracy;
     double lambda;
+    double life_days = NAN;
+    double sensor_duty = NAN;
 };
+
+// One training, and the points that come from it.
+struct Family {
+    GatingSettings trained;
+    std::vector<std::size_t> points;
+};
+
+// Gates that are moved by less than a factor of about two do as well as gates that were trained there. The
+// entropy of greedyent plays no part in its training, and a board's sensing none in its own.
+std::vector<Family> families_of(const std::vector<GatingSettings>& runs, bool board, SweepAxis over) {
+    constexpr double widest_span = 4;
+    std::vector<Family> families;
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+        const GatingSettings& run = runs[index];
+        const GatingSettings* first = families.empty() ? nullptr : &runs[families.back().points.front()];
+        const bool near = first != nullptr && over != SweepAxis::bits && has_movable_gates(run.method) &&
+                          first->method == run.method && run.saving && first->saving &&
+                          (run.method == Method::greedyent || *run.saving <= widest_span * *first->saving);
+        if (!near && !(board && first != nullptr)) {
+            families.emplace_back();
+        }
+        Family& family = families.back();
+        family.points.push_back(index);
+        family.trained = runs[family.points[family.points.size() / 2]];
+        if (board) {
+            family.trained.sensing = Sensing::automatic;
+        }
+    }
+    return families;
+}
+
+double found_share(const StreamScores& stream) {
+    int events = 0;
+    int found = 0;
+    for (const EventScores& each : stream.rare) {
+        events += each.limit ? each.events : 0;
+        found += each.limit ? each.found : 0;
+    }
+    return found / std::max(1.0 * events, 1.0);
+}
+
+Outcome network_outcome(const GatingRun& run) {
+    return {run.accuracy, run.settings.budget == Budget::busiest ? run.busiest_saving : run.saving,
+            run.float_accuracy, run.price().value_or(0)};
+}
+
+// The plan is chosen on validation samples, as training would choose it, and the run has its held-out
+// figures.
+Outcome board_outcome(const GatingRun& run, const Dataset& data, const GatingSettings& settings,
+                      const FrontierHardware& hardware) {
+    GatedModel model = run.model;
+    StreamScores stream = run.stream.value();
+    Usage usage{run.transmit_rates, run.sensor_duty.value(), run.still_share.value_or(0)};
+    if (run.sensing_curve && !run.sensing_curve->empty()) {
+        choose_sensing(model, hardware.prepare(settings, data));
+        if (const auto point = std::ranges::find(*run.sensing_curve, model.sensing, &SensingPoint::plan);
+            point != run.sensing_curve->end()) {
+            stream = point->stream;
+            usage = {{point->transmit_rate}, {point->sensor_duty}, point->still_share};
+        }
+    }
+    const double accuracy =
+        settings.alarms.events.empty() ? stream.time_accuracy.value() : found_share(stream);
+    return {accuracy,
+            1 / std::clamp(usage.transmit_rates.front(), 1e-6, 1.0),
+            accuracy,
+            0,
+            hardware.life_days(model, usage, data),
+            std::ranges::min(usage.sensor_duty.front())};
+}
 
 // Takes the seeds in their order, so that the sums do not depend on which finished first.
 void summarise(FrontierPoint& point, std::span<const std::optional<Outcome>> outcomes) {
@@ -136,11 +239,16 @@ void summarise(FrontierPoint& point, std::span<const std::optional<Outcome>> out
     point.saving = spread(&Outcome::saving);
     point.float_accuracy = spread(&Outcome::float_accuracy).mean;
     point.lambda = spread(&Outcome::lambda).mean;
+    if (std::ranges::any_of(outcomes,
+                            [](const auto& each) { return each && !std::isnan(each->life_days); })) {
+        point.life_days = spread(&Outcome::life_days);
+        point.sensor_duty = spread(&Outcome::sensor_duty).mean;
+    }
 }
 
 // Sets each gated point beside the rival's most accurate one that saves at least its saving / `slack`.
 std::vector<std::string> compare_with(const std::vector<FrontierPoint>& points, Method method, double slack,
-                                      const char* name, const char* advice) {
+                                      const char* name, const char* advice, const char* repeats) {
     std::vector<std::string> beaten;
     std::vector<std::string> matched;
     for (const FrontierPoint& gated : points) {
@@ -163,14 +271,34 @@ std::vector<std::string> compare_with(const std::vector<FrontierPoint>& points, 
     }
     std::vector<std::string> sentences;
     if (!beaten.empty()) {
-        sentences.push_back(fmt::format("At a saving of {}, gating beats {} in a paired test over {} seeds.",
-                                        join(beaten, ", "), name, points.front().seeds));
+        sentences.push_back(fmt::format("At a saving of {}, gating beats {} in a paired test over {} {}.",
+                                        join(beaten, ", "), name, points.front().seeds, repeats));
     }
     if (!matched.empty()) {
         sentences.push_back(
             fmt::format("At a saving of {}, {} is as good as gating{}.", join(matched, ", "), name, advice));
     }
     return sentences;
+}
+
+// The two rules lie side by side in `points`, with the same budgets. At the two ends they do not differ.
+std::string compare_sensing(const std::vector<FrontierPoint>& points) {
+    if (points.size() == 1) {
+        return "This board has one sensor, so none can sleep while another watches. A search for a battery "
+               "life tries "
+               "lower rates.";
+    }
+    const std::size_t half = points.size() / 2;
+    if (points.back().settings.sensing != Sensing::timer || half < 3) {
+        return "";
+    }
+    double lead = 0;
+    for (std::size_t index = 1; index + 1 < half; ++index) {
+        lead += 100 * (points[index].accuracy.mean - points[half + index].accuracy.mean) /
+                static_cast<double>(half - 2);
+    }
+    return fmt::format("Within the same budgets, sensing in doubt {} a timer by {:.1f} points on average.",
+                       lead < 0 ? "trails" : "leads", std::abs(lead));
 }
 
 } // namespace
@@ -183,8 +311,12 @@ Settings FrontierSettings::fields() {
         setting({"seeds", "Seeds", "How many seeds each point is trained with, to show the spread."}, seeds,
                 {1, 50}),
         setting({"baselines", "Baselines",
-                 "Also train base, limbase and greedyent, and on data with a clock a timer."},
+                 "Also train base, limbase and greedyent, and on data with a clock a timer and open gates."},
                 baselines),
+        setting({"folds", "Folds",
+                 "In place of seeds, deal the groups into this many parts, and test on each in turn. auto "
+                 "does not."},
+                folds, {2, 50}),
     };
 }
 
@@ -198,56 +330,92 @@ void Frontier::check() const {
     }
 }
 
+std::string FrontierPoint::series() const {
+    return !life_days                           ? series_name(settings.method)
+           : settings.sensing == Sensing::timer ? "Sensing on a timer"
+           : settings.sensing == Sensing::doubt ? "Sensing in doubt"
+                                                : "One sensor";
+}
+
+std::string Frontier::measure() const {
+    return !over_days()                                    ? "Held-out accuracy"
+           : points.front().settings.alarms.events.empty() ? "Held-out time accuracy"
+                                                           : "Held-out events found";
+}
+
 std::string series_name(Method method) {
     return info_of(method).title;
 }
 
 Frontier sweep(const DatasetOfSeed& dataset, const GatingSettings& gating, const FrontierSettings& settings,
-               int threads, const Progress& progress, const std::function<void(const Frontier&)>& update) {
+               int threads, const Progress& progress, const std::function<void(const Frontier&)>& update,
+               const FrontierHardware& hardware) {
     gating.check();
     check_ranges(settings);
     const auto seed_of = [&](std::size_t index) {
-        return static_cast<int>((gating.seed + index) % (1U << 31U));
+        return static_cast<int>((gating.seed + (settings.folds ? 0 : index)) % (1U << 31U));
     };
 
     // Runs start seed after seed, and each seed's data goes when its last run ends.
-    const std::size_t seeds = settings.seeds;
+    const std::size_t seeds = settings.folds.value_or(settings.seeds);
     std::vector<std::shared_ptr<const Dataset>> data(seeds);
     std::vector<std::once_flag> loaded(seeds);
     const auto load = [&](std::size_t seed) {
-        std::call_once(loaded[seed],
-                       [&] { data[seed] = std::make_shared<const Dataset>(dataset(seed_of(seed))); });
+        std::call_once(loaded[seed], [&] {
+            Dataset made = dataset(seed_of(seed));
+            if (settings.folds) {
+                made = make_dataset(made.table, seed_of(seed), {},
+                                    Fold{static_cast<int>(seed), *settings.folds});
+            }
+            data[seed] = std::make_shared<const Dataset>(std::move(made));
+        });
         return data[seed];
     };
     const DataSummary summary = load(0)->summary;
-    const std::vector<GatingSettings> runs = runs_of(gating, settings, *data[0]);
+    const bool board = hardware.life_days && data[0]->clocked && data[0]->input.devices.size() == 1 &&
+                       settings.over != SweepAxis::bits &&
+                       (gating.method == Method::automatic || info_of(gating.method).remembers);
+    const std::vector<GatingSettings> runs =
+        board ? board_runs(gating, settings, *data[0]) : runs_of(gating, settings, *data[0]);
+    const std::vector<Family> families = families_of(runs, board, settings.over);
 
     std::mutex mutex;
     std::vector<std::optional<Outcome>> outcomes(runs.size() * seeds); // Each run's seeds lie together.
     std::vector<std::size_t> finished(seeds);
     std::atomic<std::int64_t> thousandths = 0;
     Frontier frontier{settings, summary};
-    parallel_for(outcomes.size(), threads, [&](std::size_t task) {
-        const std::size_t seed = task / runs.size();
-        const std::size_t index = task % runs.size();
-        GatingSettings asked = runs[index];
-        asked.seed = seed_of(seed);
+    const std::size_t tasks = families.size() * seeds;
+    parallel_for(tasks, threads, [&](std::size_t task) {
+        const std::size_t seed = task / families.size();
+        const Family& family = families[task % families.size()];
         std::int64_t counted = 0;
         const Progress shared([&](double fraction, std::string_view /*stage*/) {
             const std::int64_t now = std::max(counted, static_cast<std::int64_t>(1000 * fraction));
             const std::int64_t all = thousandths += now - std::exchange(counted, now);
-            progress.report(static_cast<double>(all) / 1000 / static_cast<double>(outcomes.size()),
-                            "Sweeping");
+            progress.report(static_cast<double>(all) / 1000 / static_cast<double>(tasks), "Sweeping");
             return true;
         });
-        const GatingRun run = train(*load(seed), asked, 1, shared);
-        shared.report(1, "");
+        const std::shared_ptr<const Dataset> samples = load(seed);
+        const auto seeded = [&](GatingSettings asked) {
+            asked.seed = seed_of(seed);
+            return hardware.prepare ? hardware.prepare(asked, *samples) : asked;
+        };
+        const GatingRun run = train(*samples, seeded(family.trained), 1, shared);
+        const Poll poll = [&] { shared.report(1, ""); };
+        std::vector<Outcome> found;
+        for (const std::size_t index : family.points) {
+            found.push_back(board ? board_outcome(run, *samples, runs[index], hardware)
+                            : runs[index] == family.trained ? network_outcome(run)
+                                                            : network_outcome(with_moved_gates(
+                                                                  run, *samples, seeded(runs[index]), poll)));
+        }
+        poll();
 
         const std::scoped_lock lock(mutex);
-        outcomes[index * seeds + seed] = {run.accuracy,
-                                          asked.budget == Budget::busiest ? run.busiest_saving : run.saving,
-                                          run.float_accuracy, run.price().value_or(0)};
-        if (++finished[seed] == runs.size()) {
+        for (std::size_t place = 0; place < found.size(); ++place) {
+            outcomes[family.points[place] * seeds + seed] = found[place];
+        }
+        if (++finished[seed] == families.size()) {
             data[seed].reset();
         }
         frontier.points.clear();
@@ -261,10 +429,16 @@ Frontier sweep(const DatasetOfSeed& dataset, const GatingSettings& gating, const
             update(frontier);
         }
     });
+    if (board) {
+        frontier.sentence = compare_sensing(frontier.points);
+        return frontier;
+    }
+    const char* repeats = settings.folds ? "folds" : "seeds";
     // A timer's periods are whole numbers, so its savings fall between those of the gates.
-    std::vector<std::string> sentences = compare_with(frontier.points, Method::timer, 1.25, "a timer", "");
+    std::vector<std::string> sentences =
+        compare_with(frontier.points, Method::timer, 1.25, "a timer", "", repeats);
     std::ranges::move(compare_with(frontier.points, Method::limbase, 1.03, "a fixed subset of devices",
-                                   ": you could buy fewer sensors"),
+                                   ": you could buy fewer sensors", repeats),
                       std::back_inserter(sentences));
     frontier.sentence = join(sentences, " ");
     return frontier;

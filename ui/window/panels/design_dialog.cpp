@@ -30,8 +30,8 @@ DesignDialog::DesignDialog(Workspace& workspace, QWidget* parent)
 
     auto* actions = new QVBoxLayout;
     actions->addWidget(
-        plain_label("Finds the sampling rate, stride, features, devices, bits and method that are "
-                    "most accurate within these limits. Click a point to train that design.",
+        plain_label("Finds the sensors, sampling rate, window, features and method that are right "
+                    "for the most time within these limits. Click a point to train that design.",
                     true));
     auto* running = new QHBoxLayout;
     running->addWidget(button_);
@@ -63,7 +63,7 @@ DesignDialog::DesignDialog(Workspace& workspace, QWidget* parent)
     connect(&workspace, &Workspace::replaced, this, &QDialog::hide);
     // The answer must not replace data that the user has opened since.
     connect(&workspace, &Workspace::changed, this, [this] {
-        if (workspace_.setup().source.path != origin_.path) {
+        if (workspace_.setup().source.path != origin_.source.path) {
             show_points({});
             hide();
         }
@@ -81,19 +81,21 @@ void DesignDialog::search(double days) {
 void DesignDialog::start() {
     Setup setup = workspace_.setup();
     // A search from one of the last one's designs could never get back its lost rate or devices.
-    const auto last =
-        std::ranges::find(points_, setup.source, [](const DesignPoint& point) { return point.setup.source; });
+    const auto last = std::ranges::find_if(points_, [&](const DesignPoint& point) {
+        return point.setup.source == setup.source && point.setup.gating == setup.gating;
+    });
     if (last != points_.end()) {
-        setup.source = origin_;
+        setup.source = origin_.source;
+        setup.gating = origin_.gating;
+    } else if (std::ranges::any_of(
+                   points_, [&](const DesignPoint& point) { return point.setup.source == setup.source; })) {
+        setup.source = origin_.source;
     }
-    setup.gating.method = gating::Method::automatic;
-    setup.gating.message_prices.clear();
-    setup.gating.heartbeat.reset();
-    origin_ = setup.source;
+    origin_ = setup;
     searched_days_ = target_.amount;
     show_points({});
     bar_->setValue(0);
-    const auto loaded = workspace_.setup().source == origin_ ? workspace_.data() : nullptr;
+    const auto loaded = workspace_.setup().source == origin_.source ? workspace_.data() : nullptr;
     runner_.start([this, setup, loaded, target = target_](Job& job) {
         const auto source = loaded ? loaded
                                    : std::make_shared<const LoadedData>(setup.source, setup.gating.seed,

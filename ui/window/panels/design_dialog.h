@@ -37,7 +37,7 @@ private:
     Workspace& workspace_;
     Target target_;
     double searched_days_ = 0;
-    DataSource origin_; // The last search started from this data, which its designs thin out.
+    Setup origin_; // The last search started from this, which its designs thin out.
     std::vector<DesignPoint> points_;
 
     SettingsForm* form_;
