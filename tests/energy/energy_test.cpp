@@ -312,9 +312,10 @@ private slots:
         QTest::addColumn<double>("seconds");
         QTest::addColumn<int>("bytes");
         QTest::addColumn<double>("published");
-        const QString beacon = "radio=nrf52840-advertising volts=3.3";
-        QTest::newRow("BlueJoule, Zephyr") << beacon << 1.0 << 19 << 33.4 / 3.3;
-        QTest::newRow("BlueJoule, EM Script") << beacon << 1.0 << 19 << 32.4 / 3.3;
+        // Its 19 bytes of advertising data include the 4 that the profile counts as overhead.
+        const QString beacon = "radio=nrf52840-advertising volts=3.3 sleep-ua=1.4";
+        QTest::newRow("BlueJoule, Zephyr") << beacon << 1.0 << 15 << 33.4 / 3.3;
+        QTest::newRow("BlueJoule, EM Script") << beacon << 1.0 << 15 << 32.4 / 3.3;
         QTest::newRow("ItsyBitsy asleep") << "radio=nrf52840" << 1.0 << 0 << 2.7;
         QTest::newRow("weather station, tuned") << "radio=esp8266 sleep-ua=20" << 300.0 << 50 << 54 * 12.0;
         QTest::newRow("weather station, untuned")
