@@ -2,8 +2,12 @@
 
 #include "charts/summary_charts.h"
 #include "gating/methods/methods.h"
+#include "support/text.h"
 
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
 
 namespace tacet::ui {
 namespace {
@@ -42,7 +46,7 @@ Axis step_axis(const Scene& scene) {
 std::vector<std::vector<gating::FrontierPoint>> by_method(const gating::Frontier& frontier) {
     std::vector<std::vector<gating::FrontierPoint>> groups;
     for (const gating::FrontierPoint& point : frontier.points) {
-        if (groups.empty() || groups.back().back().settings.method != point.settings.method) {
+        if (groups.empty() || groups.back().back().series() != point.series()) {
             groups.emplace_back();
         }
         groups.back().push_back(point);
@@ -58,6 +62,22 @@ Colour method_colour(gating::Method method) {
                                                              : method == limbase ? 1
                                                              : method == timer   ? 2
                                                                                  : 3);
+}
+
+// Adds a ring for each overlay and for the run, at its `figure` and its battery life or bits.
+void mark_boards(const Scene& scene, Chart& chart, const std::string& figure, bool over_bits) {
+    const auto place = [&](const Run& run, Series& series) {
+        if (const Figures figures = mean_figures(run); figures.contains(figure)) {
+            series.add(over_bits ? run.gating().settings.bits : figures.at("life_days"),
+                       100 * figures.at(figure));
+        }
+    };
+    std::ranges::move(comparisons({.overlays = scene.overlays, .overlay_numbers = scene.overlay_numbers},
+                                  Style::ring, place),
+                      std::back_inserter(chart.series));
+    if (scene.run) {
+        place(scene.run, chart.series.emplace_back(Series{"this run", Style::ring}));
+    }
 }
 
 Chart recovery_chart(const Scene& scene, double noise_level, const std::string& title,
@@ -136,33 +156,52 @@ Chart saving_frontier_chart(const Scene& scene) {
     const bool over_bits = frontier && frontier->settings.over == gating::SweepAxis::bits;
     const bool busiest = frontier && !frontier->points.empty() &&
                          frontier->points.front().settings.budget == gating::Budget::busiest;
-    Chart chart{over_bits ? "Accuracy against bit width" : "Accuracy against saving",
-                {over_bits ? "Bits"
-                 : busiest ? "Saving of the busiest device (×)"
-                           : "Transmission saving (×)",
+    const bool over_days = frontier && frontier->over_days() && !over_bits;
+    const bool events =
+        frontier && frontier->over_days() && !frontier->points.front().settings.alarms.events.empty();
+    Chart chart{fmt::format("{} against {}", events ? "Events found" : "Accuracy",
+                            over_bits   ? "bit width"
+                            : over_days ? "battery life"
+                                        : "saving"),
+                {over_bits   ? "Bits"
+                 : over_days ? "Estimated battery life (days)"
+                 : busiest   ? "Saving of the busiest device (×)"
+                             : "Transmission saving (×)",
                  !over_bits},
-                window_accuracy_axis(scene)};
+                frontier && frontier->over_days() ? accuracy_axis(frontier->measure())
+                                                  : window_accuracy_axis(scene)};
     chart.placeholder = "Training the first points…";
     if (!frontier || frontier->points.empty()) {
         return chart;
     }
     for (const auto& group : by_method(*frontier)) {
         const gating::Method method = group.front().settings.method;
-        Series series{.name = gating::series_name(method),
+        Series series{.name = group.front().series(),
                       .style = Style::joined_points,
-                      .colour = method_colour(method),
+                      .colour = method_colour(group.front().settings.sensing == gating::Sensing::timer
+                                                  ? gating::Method::timer
+                                                  : method),
                       .pickable = true};
         if (const std::string name = gating::info_of(method).paper_name; !name.empty()) {
             series.help = "The paper calls this " + name + ".";
         }
         for (const gating::FrontierPoint& point : group) {
-            series.add(over_bits ? point.settings.bits : point.saving.mean, 100 * point.accuracy.mean);
+            series.add(over_bits ? point.settings.bits : point.life_days.value_or(point.saving).mean,
+                       100 * point.accuracy.mean);
             series.low.push_back(100 * point.accuracy.lowest);
             series.high.push_back(100 * point.accuracy.highest);
-            series.notes.push_back(fmt::format("{:.1f} to {:.1f}% over {} seed{}", series.low.back(),
-                                               series.high.back(), point.seeds, point.seeds > 1 ? "s" : ""));
+            series.notes.push_back(fmt::format(
+                "{:.1f} to {:.1f}% over {}{}", series.low.back(), series.high.back(),
+                counted(point.seeds, frontier->settings.folds ? "fold" : "seed"),
+                point.sensor_duty
+                    ? fmt::format(", with the dear sensors on {:.0f}% of the time", 100 * *point.sensor_duty)
+                    : ""));
         }
         chart.series.push_back(std::move(series));
+    }
+    if (frontier->over_days()) {
+        mark_boards(scene, chart, events ? "events_found" : "time_accuracy", over_bits);
+        return chart;
     }
     const auto place = [&](const Run& run, Series& series) {
         const gating::GatingRun& result = run.gating();
