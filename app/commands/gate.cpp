@@ -19,6 +19,47 @@ namespace {
 using gating::GatingRun;
 using gating::Method;
 
+// Where several devices have several sensors each, a sensor's name starts with its device's.
+std::vector<std::pair<std::string, double>> sensor_duties(const GatingRun& run) {
+    const std::vector<DeviceInput>& devices = run.model.input.devices;
+    std::vector<std::pair<std::string, double>> duties;
+    for (std::size_t device = 0; run.sensor_duty && device < devices.size(); ++device) {
+        const std::vector<SensorInput> sensors = devices[device].sensors();
+        for (std::size_t sensor = 0; sensor < sensors.size(); ++sensor) {
+            const bool qualified = devices.size() > 1 && sensors.size() > 1;
+            duties.emplace_back((qualified ? devices[device].name + " " : "") + sensors[sensor].name,
+                                (*run.sensor_duty)[device][sensor]);
+        }
+    }
+    return duties;
+}
+
+std::string accuracy_lines(const GatingRun& run) {
+    const ClassScores scores = run.scores();
+    const bool by_time = run.stream && run.stream->leads();
+    const auto shuffled = run.stream ? run.stream->notable_shuffled(run.accuracy) : std::nullopt;
+    const std::string if_shuffled =
+        shuffled ? fmt::format(", and {:.1f}% in shuffled order", 100 * *shuffled) : "";
+    std::string text = by_time ? fmt::format("Right     {:.1f}% of the time{}\n",
+                                             100 * *run.stream->time_accuracy, if_shuffled)
+                               : "";
+    text += fmt::format("Accuracy  {:.1f}%{} at {} bits ({:.1f}% in floating point){}{}\n",
+                        100 * run.accuracy, by_time ? " of the windows" : "", run.model.bits,
+                        100 * run.float_accuracy, by_time ? "" : if_shuffled,
+                        scores.no_better_than_majority ? ": " + scores.verdict() : "");
+    if (const auto open = by_time ? run.open_time_accuracy : run.open_accuracy;
+        open && run.method() != Method::open) {
+        text += fmt::format("Ungated   {:.1f}% for the same model with {}\n", 100 * *open,
+                            run.model.sends_answers() ? "its sensors always on" : "its gates open");
+    }
+    if (run.choice) {
+        text +=
+            fmt::format("Chosen    {} ({:.1f}% in validation), over {} ({:.1f}%)\n", run.choice->chosen,
+                        100 * run.choice->chosen_score, run.choice->second, 100 * run.choice->second_score);
+    }
+    return text;
+}
+
 QJsonObject json_of(const GatingRun& run) {
     const gating::GatedModel& model = run.model;
     QJsonArray devices;
@@ -31,6 +72,10 @@ QJsonObject json_of(const GatingRun& run) {
                         {"weight_bytes", to_json(cost.weight_bytes)},
                         {"multiply_adds", to_json(cost.multiply_adds + cost.message_multiply_adds)},
                         {"accuracy_if_dead", run.dead_device_accuracy[index]}});
+    }
+    QJsonObject sensor_duty;
+    for (const auto& [name, duty] : sensor_duties(run)) {
+        sensor_duty[QString::fromStdString(name)] = duty;
     }
     QJsonArray confusion;
     for (auto row = run.confusion.begin(); row != run.confusion.end(); row += std::ssize(model.classes)) {
@@ -65,6 +110,11 @@ QJsonObject json_of(const GatingRun& run) {
                      {"delay", to_json(run.delay)},
                      {"out_of_phase", to_json(run.out_of_phase)},
                      {"timer", to_json(run.timer)},
+                     {"choice", to_json(run.choice)},
+                     {"open_accuracy", to_json(run.open_accuracy)},
+                     {"open_time_accuracy", to_json(run.open_time_accuracy)},
+                     {"sensor_duty", sensor_duty},
+                     {"still_share", run.still_share.value_or(0)},
                      {"heartbeat", to_json(model.remembers() ? run.resolved->heartbeat : std::nullopt)},
                      {"splice", run.splice()},
                      {"fixed_subset", to_json(run.fixed_subset)},
@@ -86,11 +136,19 @@ std::string text_of(const GatingRun& run) {
     if (run.data.features) {
         text += "Features  " + join(*run.data.features, ", ") + "\n";
     }
-    text += fmt::format("Accuracy  {:.1f}% at {} bits ({:.1f}% in floating point){}\n", 100 * run.accuracy,
-                        model.bits, 100 * run.float_accuracy,
-                        scores.no_better_than_majority ? ": " + scores.verdict() : "");
+    text += accuracy_lines(run);
     text += fmt::format("Saving    {:.2f}x in all, {:.2f}x for the busiest device\n", run.saving,
                         run.busiest_saving);
+    if (model.sends_answers()) {
+        std::vector<std::string> parts;
+        for (const auto& [name, duty] : sensor_duties(run)) {
+            parts.push_back(fmt::format("{} on {:.1f}% of the time", name, 100 * duty));
+        }
+        if (run.still_share > 0) {
+            parts.push_back(fmt::format("only waiting for motion {:.1f}%", 100 * *run.still_share));
+        }
+        text += "Sensors   " + join(parts, ", ") + "\n";
+    }
     if (const auto lambda = run.price()) {
         text +=
             fmt::format("Lambda    {}{}\n", *lambda,
@@ -205,17 +263,19 @@ private:
         if (settings_.saving && settings_.lambda) {
             throw InputError("give --lambda or --saving, not both");
         }
-        const bool remembers = gating::info_of(settings_.method).remembers;
+        const bool remembers =
+            gating::info_of(settings_.method).remembers || settings_.method == Method::open;
         for (const char* name : {"lambda", "gates", "message-prices"}) {
             idle(name, learned, "on a baseline");
         }
         for (const char* name : {"model", "message-values"}) {
             idle(name, learned || remembers, "on a baseline");
         }
-        for (const char* name : {"heartbeat", "splice"}) {
+        for (const char* name : {"heartbeat", "splice", "centre-state"}) {
             idle(name, remembers || settings_.method == Method::automatic, "without memory");
         }
-        idle("saving", settings_.method != Method::base, "when every device transmits");
+        idle("saving", settings_.method != Method::base && settings_.method != Method::open,
+             "when every device transmits");
         idle("gate", paper, "without --method paper");
         idle("gate-threshold", paper && settings_.gate == gating::SoftGate::sigmoid,
              "without --method paper --gate sigmoid");

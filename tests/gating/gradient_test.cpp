@@ -123,9 +123,43 @@ double chance_of(const Values& scores, int gate) {
     return slope(scores[gate]) / std::transform_reduce(scores.begin(), scores.end(), 0.0, std::plus(), slope);
 }
 
+// Steps a state cell, whose layer reads `inputs` and then the old state.
+void step_cell(const Values& weights, const Dense& layer, Values inputs, Values& state) {
+    const auto squash = [](double output) {
+        const double x = std::clamp(output, -2.0, 2.0);
+        return x - x * std::abs(x) / 4;
+    };
+    inputs.insert(inputs.end(), state.begin(), state.end());
+    const Values outputs = apply(weights, layer, inputs, false);
+    for (int value = 0; value < layer.state; ++value) {
+        state[value] +=
+            (squash(outputs[layer.state + value]) + 1) / 2 * (squash(outputs[value]) - state[value]);
+    }
+}
+
+// What a device's layers read: its features or their cuts, and any switched sensor's flag.
+Values encoded(const Network& network, int index, Pass& pass, int sample, std::size_t lane) {
+    const Shape& shape = network.shape;
+    const DeviceNetwork& device = network.devices[index];
+    const Values features = standardised(pass.inputs(), device, sample);
+    const auto sensed = [&](int feature) {
+        return shape.switched.empty() || shape.switch_of_feature[feature] < 0 ? 1 : pass.sensed(0)[lane];
+    };
+    Values inputs;
+    for (int feature = 0; shape.cuts.empty() && feature < device.features; ++feature) {
+        inputs.push_back(features[feature] * sensed(feature));
+    }
+    for (const Cut cut : shape.cuts.empty() ? std::vector<Cut>() : shape.cuts[index]) {
+        const bool above =
+            pass.inputs().data.features_of(sample)[device.first_feature + cut.feature] > cut.value;
+        inputs.push_back((above ? 1.0 : -1.0) * sensed(cut.feature));
+    }
+    inputs.insert(inputs.end(), shape.switched.size(), pass.sensed(0)[lane]);
+    return inputs;
+}
+
 // The objective of one batch through time. A gate's step is that of the pass, and moves from there as its
-// smooth stand-in does. `smooth` keeps the stand-ins and the first means from the first call, which has the
-// true weights.
+// smooth stand-in does. `smooth` keeps the stand-ins from the first call, which has the true weights.
 double stream_objective(const Network& network, const Values& weights, Pass& pass,
                         std::span<const int> samples, Values& smooth) {
     const Inputs& inputs = pass.inputs();
@@ -135,41 +169,45 @@ double stream_objective(const Network& network, const Values& weights, Pass& pas
     };
     double total = 0;
     for (std::size_t stream = 0; stream < training_streams; ++stream) {
-        Values means(network.values);
-        Values held(network.values);
+        std::vector<Values> states(network.devices.size(), Values(network.shape.values));
+        std::vector<Values> held = states;
+        Values centre_state(network.shape.centre_state);
         for (std::size_t lane = stream; lane < samples.size(); lane += training_streams) {
             Values heard;
             Values flags;
-            for (int index = 0; const DeviceNetwork& device : network.devices) {
-                const Values outputs =
-                    device_outputs(weights, device, standardised(inputs, device, samples[lane]));
-                const double* logs = &weights[device.memory.at(0)];
-                double news = 0;
-                for (int value = 0, at = device.first_value; value < device.values; ++value, ++at) {
-                    const double x = std::clamp(outputs[value], -2.0, 2.0);
-                    if (lane == stream) {
-                        held[at] = means[at] = at_first(x - x * std::abs(x) / 4);
+            for (int index = 0; index < std::ssize(states); ++index) {
+                const DeviceNetwork& device = network.devices[index];
+                Values read = encoded(network, index, pass, samples[lane], lane);
+                std::ranges::copy(apply(weights, device.hidden, read, true), std::back_inserter(read));
+                step_cell(weights, device.output, read, states[index]);
+                double gate = 1;
+                if (device.has_news() && lane != stream) {
+                    const double* logs = &weights[device.news.offset];
+                    double news = 0;
+                    for (int value = 0; value < device.values; ++value) {
+                        news += std::exp(logs[0] + logs[1 + value]) *
+                                std::abs(states[index][value] - held[index][value]) / device.threshold;
                     }
-                    means[at] += sigmoid(weights[device.memory.at(1) + 1 + value]) *
-                                 (x - x * std::abs(x) / 4 - means[at]);
-                    news += std::exp(logs[0] + logs[1 + value]) * std::abs(means[at] - held[at]) /
-                            device.threshold;
+                    const double opening = std::pow(news, 4) / (1 + std::pow(news, 4));
+                    gate = pass.sent(index)[lane] + opening - at_first(opening);
                 }
-                const double opening = std::pow(news, 4) / (1 + std::pow(news, 4));
-                const double gate = pass.sent(index)[lane] + opening - at_first(opening);
-                flags.push_back(pass.spoke(index++)[lane]);
+                flags.push_back(pass.spoke(index)[lane]);
                 total += price * gate * flags.back();
-                for (int at = device.first_value; at < device.first_value + device.values; ++at) {
-                    held[at] += gate * (means[at] - held[at]);
-                    heard.push_back(held[at] * flags.back());
+                for (int value = 0; value < device.values; ++value) {
+                    held[index][value] += gate * (states[index][value] - held[index][value]);
+                    heard.push_back(held[index][value] * flags.back());
                 }
             }
             heard.insert(heard.end(), flags.begin(), flags.end());
             for (const Dense& layer : network.fusion) {
-                heard = apply(weights, layer, heard, &layer != &network.fusion.back());
+                if (layer.state > 0) {
+                    step_cell(weights, layer, heard, centre_state);
+                }
+                heard = layer.state > 0 ? centre_state
+                                        : apply(weights, layer, heard, &layer != &network.fusion.back());
             }
             total += inputs.weight_of(samples[lane]) *
-                     cross_entropy(heard, std::max(inputs.data.labels[samples[lane]], 0));
+                     cross_entropy(heard, std::max(inputs.labels[samples[lane]], 0));
         }
     }
     return total / static_cast<double>(samples.size());
@@ -297,67 +335,87 @@ private slots:
     }
 
     void matches_finite_differences_through_time_data() {
-        QTest::addColumn<bool>("timer");
-        QTest::newRow("change") << false;
-        QTest::newRow("timer") << true;
+        QTest::addColumn<Variant>("variant");
+        const auto add = [](const char* name, const auto& change) {
+            Shape shape{.features = {2, 5},
+                        .classes = 3,
+                        .device_hidden = 4,
+                        .values = 3,
+                        .flags = true,
+                        .hidden = {7},
+                        .heartbeats = {most_heartbeat, most_heartbeat}};
+            change(shape);
+            shape.kinds.assign(shape.features.size(), GateKind::always);
+            QTest::newRow(name) << Variant{shape};
+        };
+        add("change", [](Shape&) {});
+        add("timer", [](Shape& shape) { shape.timer = true, shape.heartbeats = {3, 3}; });
+        add("centre's state", [](Shape& shape) { shape.centre_state = 5; });
+        add("thresholds", [](Shape& shape) { shape.cuts = {{{1, 0}}, {{0, -200}, {0, 300}, {4, 50}}}; });
+        add("sleeping sensor", [](Shape& shape) {
+            shape.features = {4}, shape.switched = {1}, shape.switch_of_feature = {-1, -1, 0, 0};
+        });
     }
 
     void matches_finite_differences_through_time() {
-        QFETCH(bool, timer);
+        QFETCH(Variant, variant);
         constexpr int lanes = 128;
-        Dataset data = testing::clustered_data({2, 5}, 3, 3 * lanes / 2);
-        const Inputs inputs(data, ClassWeights::balanced);
-        data.labels[data.train[40]] = -1;
-        Network network({{2, 5},
-                         std::vector(2, GateKind::always),
-                         3,
-                         1,
-                         4,
-                         3,
-                         false,
-                         true,
-                         {7},
-                         std::vector(2, timer ? 3 : most_heartbeat),
-                         timer});
+        const Dataset data = testing::clustered_data(variant.shape.features, 3, 3 * lanes / 2);
+        Inputs inputs(data, ClassWeights::balanced);
+        inputs.labels[data.train[40]] = -1;
+        Network network(variant.shape);
         Random random(7);
         network.start(random, 0);
+        std::vector<Dense> layers = network.layers();
         for (const DeviceNetwork& device : network.devices) {
-            network.weights[device.memory.at(0)] = 0; // About half of the samples then bring news.
+            if (device.has_news()) {
+                network.weights[device.news.offset] = 0; // About half of the samples then bring news.
+                layers.insert(layers.end(), variant.shape.timer ? 0 : 1, device.news);
+            }
         }
-        Pass pass(network, inputs, lanes, [] {});
-        for (int lane = 0; lane < lanes; ++lane) {
-            pass.spoke(0)[lane] = 1;
-            pass.spoke(1)[lane] = lane % training_streams == 3 ? 0 : 1;
+        std::vector<Values> gradients;
+        std::optional<Pass> pass;
+        for (int rank = 0; kernels(rank) != nullptr; ++rank) {
+            pass.emplace(network, inputs, lanes, [] {}, *kernels(rank));
+            for (int lane = 0; lane < lanes; ++lane) {
+                pass->spoke(static_cast<int>(network.devices.size()) - 1)[lane] =
+                    lane % training_streams == 3 ? 0 : 1;
+                pass->spoke(0)[lane] = 1;
+                std::fill_n(pass->sensed(0) + lane, variant.shape.switched.size(), lane % 3 == 0 ? 1 : 0);
+            }
+            Optimiser optimiser(network, *kernels(rank));
+            pass->forward(network, data.train, {.masked = true, .timeline = {.training = true}});
+            optimiser.begin_step(0, 0);
+            pass->backward(network, std::vector(2, price), false, optimiser);
+            gradients.emplace_back(optimiser.gradient(), optimiser.gradient() + network.weight_count);
         }
-        Optimiser optimiser(network, *kernels());
-        pass.forward(network, data.train, {.masked = true, .timeline = {.training = true}});
-        optimiser.begin_step(0, 0);
-        pass.backward(network, std::vector(2, price), false, optimiser);
-        const float messages = std::reduce(pass.sent(0), pass.sent(0) + lanes);
-        QVERIFY(messages > 0.15 * lanes && messages < 0.85 * lanes);
+        const float messages = std::reduce(pass->sent(0), pass->sent(0) + lanes);
+        QVERIFY(!network.devices[0].has_news() || (messages > 0.15 * lanes && messages < 0.85 * lanes));
 
         constexpr double nudge = 1e-7;
         const Values base(network.weights.begin(), network.weights.end());
         Values smooth;
-        const double at_base = stream_objective(network, base, pass, data.train, smooth);
-        std::vector<Dense> layers = network.layers();
-        layers.insert(layers.end(), {network.devices[0].memory, network.devices[1].memory});
+        const double at_base = stream_objective(network, base, *pass, data.train, smooth);
         for (const Dense& layer : layers) {
             double steepest = 0;
             for (int output = 0; output < layer.outputs; ++output) {
                 Values moved = base;
-                double slope = 0;
+                Values slopes(gradients.size());
                 for (std::size_t at = layer.at(output); at <= layer.at(output) + layer.inputs; ++at) {
                     const double direction = random.normal();
                     moved[at] += nudge * direction;
-                    slope += direction * optimiser.gradient()[at];
+                    for (std::size_t rank = 0; rank < gradients.size(); ++rank) {
+                        slopes[rank] += direction * gradients[rank][at];
+                    }
                 }
                 const double expected =
-                    (stream_objective(network, moved, pass, data.train, smooth) - at_base) / nudge;
+                    (stream_objective(network, moved, *pass, data.train, smooth) - at_base) / nudge;
                 steepest = std::max(steepest, std::abs(expected));
-                QVERIFY2(
-                    std::abs(slope - expected) < 1e-6 + 1e-3 * std::abs(expected),
-                    fmt::format("row {}: {} against {}", layer.first_row + output, slope, expected).c_str());
+                for (const double slope : slopes) {
+                    QVERIFY2(std::abs(slope - expected) < 1e-6 + 1e-3 * std::abs(expected),
+                             fmt::format("row {}: {} against {}", layer.first_row + output, slope, expected)
+                                 .c_str());
+                }
             }
             QVERIFY(steepest > 2e-5);
         }

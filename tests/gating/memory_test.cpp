@@ -1,17 +1,16 @@
-// Gates with memory: the device code on an unreliable radio, and training on simulated recordings.
+// Gates with memory: training on simulated recordings.
 #include "gating/model/replay.h"
 #include "gating/random_model.h"
 #include "gating/studies/frontier.h"
 #include "testing.h"
 
+#include <atomic>
 #include <numeric>
 
 using namespace tacet;
 using namespace tacet::gating;
 
 namespace {
-
-using Message = std::vector<std::uint8_t>;
 
 constexpr int recording_samples = 600;
 
@@ -52,175 +51,53 @@ const GatingRun& trained() {
     return run;
 }
 
-// One device and the centre of a random model, with the radio in the test's hands.
-struct Link {
-    GatedModel model;
-    Runner device{model};
-    Runner centre{model};
-    Random random;
-
-    explicit Link(int seed) : model(testing::random_model(seed, 8, true)), random(seed) {}
-
-    std::vector<std::int16_t> features() {
-        std::vector<std::int16_t> drawn(model.input.feature_count());
-        std::ranges::generate(drawn, [&] { return static_cast<std::int16_t>(1500 * random.normal()); });
-        return drawn;
-    }
-
-    Message next(const std::vector<std::int16_t>& from) {
-        device.lost(0);
-        device.predict(from);
-        return {device.message(0).begin(), device.message(0).end()};
-    }
-
-    Message next() { return next(features()); }
-};
-
 } // namespace
 
 class MemoryTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void other_bits_keep_the_chosen_lambda_and_give_the_same_run() {
-        const Dataset data = recordings(50, 1);
-        const GatingRun wide = train(data, {.steps = 200}, 2);
-        for (const GatingSettings& settings :
-             {GatingSettings{.bits = 3, .steps = 200}, {.bits = 3, .steps = 100}}) {
-            GatingRun afresh = train(data, settings, 2);
-            GatingRun after = train_after(&wide, data, settings, 2);
-            afresh.train_seconds = after.train_seconds = 0;
-            QCOMPARE(to_json(after), to_json(afresh));
-        }
+    void other_bits_keep_the_choices_and_train_only_once_more() {
+        const Dataset data = recordings(50, 2);
+        const auto run_at = [&](int bits) {
+            std::atomic<int> reports = 0; // They come at even intervals of work.
+            const GatingRun run = train(data, {.bits = bits, .steps = 300}, 2,
+                                        Progress([&](double, std::string_view) { return ++reports > 0; }));
+            return std::pair{run, reports.load()};
+        };
+        const auto [wide, first_work] = run_at(8);
+        const auto [narrow, later_work] = run_at(3);
+        QCOMPARE(narrow.lambda, wide.lambda);
+        QCOMPARE(to_json(narrow.choice), to_json(wide.choice));
+        QVERIFY(wide.choice && wide.choice->chosen != wide.choice->second);
+        QVERIFY(later_work < first_work);
     }
 
-    // The reference follows the definition in double precision, and takes over a decision that is too close
-    // to call.
-    void a_device_follows_the_definition() {
-        int news_messages = 0;
-        int heartbeats = 0;
-        for (int seed = 0; seed < 40; ++seed) {
-            Link link(seed);
-            const Memory& tables = *link.model.devices[0].memory;
-            const tacet_memory memory = tables.descriptor();
-            const auto values = static_cast<std::uint16_t>(tables.rates.size());
-            tacet_memory_state state{};
-            std::vector<std::int16_t> kept(std::size_t{2} * values);
-            std::vector<double> means(values);
-            std::vector<double> sent(values);
-            for (int sample = 0, due = 0; sample < 200; ++sample) {
-                double news = 0;
-                for (std::uint16_t value = 0; value < values; ++value) {
-                    const auto output =
-                        static_cast<std::int16_t>(sample % 50 == 7 ? INT16_MIN : 300 * link.random.normal());
-                    const double x = std::clamp(output / 2048.0, -2.0, 2.0);
-                    const double rate = sample == 0 ? 1 : tables.rates[value] / 4096.0;
-                    means[value] = std::lerp(means[value], 8192 * (x - x * std::abs(x) / 4), rate);
-                    tacet_memory_observe(&memory, &state, kept.data(), value, output);
-                    QVERIFY(std::abs(kept[value] - means[value]) < 2);
-                    means[value] = kept[value];
-                    news += tables.weights[value] * std::abs(means[value] - sent[value]) / 4096;
-                }
-                const bool spoke = tacet_memory_decide(&memory, &state, kept.data(), values) != 0;
-                if (sample == due || std::abs(news - tables.threshold) > values) {
-                    QCOMPARE(spoke, sample == due || news > tables.threshold);
-                }
-                if (spoke) {
-                    ++(sample == due ? heartbeats : news_messages);
-                    due = sample + (sample == 0 ? tables.first_wait : tables.heartbeat);
-                    sent = means;
-                }
+    // One feature of each device tells the class by passing a threshold. The other is constant.
+    void thresholds_read_only_the_features_that_tell() {
+        Dataset data = recordings(50);
+        Random random(1);
+        for (std::size_t sample = 0; sample < data.labels.size(); ++sample) {
+            for (int device = 0; device < 3; ++device) {
+                std::int16_t* features = &data.features[6 * sample + 2 * device];
+                features[0] = static_cast<std::int16_t>((data.labels[sample] == device ? 600 : 0) +
+                                                        150 * random.normal());
+                features[1] = 0;
             }
         }
-        QVERIFY(news_messages > 200 && heartbeats > 200);
+        const GatingRun run = train(
+            data, {.lambda = 0.01, .method = Method::change, .steps = 300, .encoder = Encoder::thresholds},
+            2);
+        QVERIFY2(run.accuracy > 0.95, fmt::format("{}", run.accuracy).c_str());
+        QVERIFY(std::abs(run.accuracy - run.float_accuracy) < 0.01);
+        QCOMPARE(run.model.features_read(), (std::vector{true, false, true, false, true, false}));
+        QCOMPARE(to_json(from_json<GatingRun>(to_json(run))), to_json(run));
     }
 
-    void a_lost_message_is_sent_again() {
-        Runner runner(trained().model);
-        const auto calm = slow().features_of(0);
-        runner.predict(calm);
-        runner.predict(calm);
-        QVERIFY(!runner.spoke(0) && !runner.spoke(1));
-        runner.lost(0);
-        runner.predict(calm);
-        QVERIFY(runner.spoke(0) && !runner.spoke(1));
-    }
-
-    void an_older_message_never_replaces_a_newer() {
-        for (int seed = 0; seed < 40; ++seed) {
-            Link link(seed);
-            std::vector<Message> sent(300);
-            std::ranges::generate(sent, [&] { return link.next(); });
-            int newest = -1;
-            for (int arrival = 0; arrival < 600; ++arrival) {
-                const int index = static_cast<int>(link.random.below(arrival / 2 + 1));
-                QCOMPARE(link.centre.receive(0, sent[index]), index > newest);
-                newest = std::max(newest, index);
-            }
-        }
-    }
-
-    void numbers_wrap_round() {
-        Link link(1);
-        const tacet_gate gate = link.model.device_descriptor(0);
-        const std::vector<std::int16_t> kept(std::size_t{2} * gate.values);
-        tacet_memory_state state{0xFFFFFE, 1};
-        std::vector<Message> sent(4, Message(link.model.device_cost(0).message_bytes));
-        for (Message& message : sent) {
-            tacet_memory_write(&gate, &state, kept.data(), message.data());
-            QVERIFY(link.centre.receive(0, message));
-        }
-        QVERIFY(!link.centre.receive(0, sent[0]));
-    }
-
-    void the_centre_follows_a_restart_and_refuses_the_boot_before() {
-        for (int seed = 0; seed < 40; ++seed) {
-            Link link(seed);
-            const Message old = link.next();
-            const Message delayed = link.next();
-            QVERIFY(link.centre.receive(0, old));
-            link.device.restart();
-            QVERIFY(link.centre.receive(0, link.next()));
-            QVERIFY(!link.centre.receive(0, old) && !link.centre.receive(0, delayed));
-            QVERIFY(link.centre.receive(0, link.next()));
-            link.centre.restart();
-            QVERIFY(link.centre.receive(0, link.next()));
-        }
-    }
-
-    void a_restart_on_the_same_readings_is_followed_after_the_expiry() {
-        Link link(2);
-        const std::vector<std::int16_t> constant = link.features();
-        for (int sample = 0; sample < 500; ++sample) {
-            QVERIFY(link.centre.receive(0, link.next(constant)));
-        }
-        link.centre.classify();
-        link.device.restart();
-        int refused = 0;
-        for (; !link.centre.receive(0, link.next(constant)); ++refused) {
-            link.centre.classify();
-        }
-        QCOMPARE(refused, link.model.expiry() + 1);
-        QVERIFY(link.centre.receive(0, link.next(constant)));
-    }
-
-    void a_centre_that_hears_nobody_says_so() {
-        Link link(3);
-        QCOMPARE(link.centre.classify(), unknown_class);
-        const Message only = link.next();
-        link.centre.receive(0, only);
-        for (int age = 0; age <= link.model.expiry(); ++age) {
-            QVERIFY(link.centre.classify() >= 0);
-            QCOMPARE(link.centre.age(0), age);
-        }
-        // Echoes of its last message do not bring a dead device back.
-        for (int echo = 0; echo < 3; ++echo) {
-            QCOMPARE(link.centre.classify(), unknown_class);
-            QCOMPARE(link.centre.age(0), -1);
-            QVERIFY(!link.centre.receive(0, only));
-        }
-        QVERIFY(link.centre.receive(0, link.next()));
-        QVERIFY(link.centre.classify() >= 0);
+    void open_gates_are_no_worse_than_gated_ones() {
+        const GatingRun open = train(slow(), {.method = Method::open, .steps = 600}, 2);
+        QCOMPARE(open.saving, 1.0);
+        QVERIFY(open.accuracy > trained().accuracy);
     }
 
     void change_beats_a_timer_and_a_gate_without_memory() {

@@ -13,6 +13,7 @@
 namespace tacet::gating {
 
 constexpr int lane_multiple = 64;
+constexpr int training_streams = 16; // With memory, lane = step * training_streams + stream.
 constexpr int weight_row_multiple = 16;
 constexpr int slack_rows = 3;                    // These are readable after the last row of a batch.
 constexpr int readable_features = 64;            // These follow the last of a sample.
@@ -120,6 +121,40 @@ struct GateErrors {
     float* content;    // It is null if the content is not learnt.
 };
 
+// A state that decides what to keep, as in device/tacet_memory.h. The pointers to lanes are rows of a batch.
+struct Cell {
+    const float* weights; // These are the layer's weights of the old state, in rows `stride` apart.
+    std::ptrdiff_t stride;
+    int size;
+    int streams;    // It is training_streams or 1.
+    float* state;   // Each value has one for each stream, which lasts from batch to batch.
+    float* outputs; // The layer's 2 * size rows come without the old state's share, which is added.
+    float* before;
+    float* after;
+};
+
+// The gate of a device with memory, and the message that the centre holds. The gate is a step, whose slope is
+// taken to be that of news^4 / (1 + news^4).
+struct News {
+    int values;
+    int streams;
+    const float* weights;
+    float threshold;
+    float heartbeat;
+    const float* states;
+    const float* bars; // In each lane, news / threshold must pass this.
+
+    // These last from batch to batch, for each stream.
+    float* kept; // Each value has what was last sent.
+    float* waits;
+    float* next_waits; // A message sets the wait to this, and this to the heartbeat.
+
+    float* changes; // These rows hold state - previously held.
+    float* slopes;  // The gate's slope is 0 for a heartbeat.
+    float* sent;
+    float* held;
+};
+
 // These take the place of Eigen's products for layers of fewer than `weight_limit` weights.
 struct SmallProducts {
     std::int64_t weight_limit = 0;
@@ -148,6 +183,13 @@ struct Kernels {
                  std::ptrdiff_t count);
     // Rounds to multiples of `step`, from `lowest` to -lowest - 1 of them.
     void (*round)(const float* weights, float step, float lowest, float* rounded, std::ptrdiff_t count);
+    void (*cell_forward)(const Cell&, Lanes);
+    // Takes the errors of `after`, and spoils them. Gradients end at a batch's first step.
+    void (*cell_backward)(const Cell&, float* errors, float* output_errors, Lanes);
+    void (*news_forward)(const News&, Lanes);
+    // Turns the errors of `held` into those of `states`. A message costs its lane of `prices`. It adds the
+    // errors of the weights' logarithms to `weight_errors`, which has one for each value and stream.
+    void (*news_backward)(const News&, const float* prices, float* errors, float* weight_errors, Lanes);
 };
 
 extern const Kernels avx512_kernels;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gating/kernels/kernels_eigen.h"
-#include "gating/kernels/kernels_vectors.h"
+#include "gating/kernels/kernels_streams.h"
 
 #include <math.h> // sqrtf() is the C library's, not an inline function
 
@@ -236,8 +236,9 @@ inline void round_row(const float* weights, float step, float lowest, float* rou
 }
 
 constexpr Kernels kernel_table(const char* name, SmallProducts small) {
-    return {name,       gather,        multiply, weight_gradient, small, dropout,  gate_forward,
-            pick_flips, gate_backward, softmax,  loss_gradient,   adam,  round_row};
+    return {name,         gather,       multiply,      weight_gradient, small,         dropout,
+            gate_forward, pick_flips,   gate_backward, softmax,         loss_gradient, adam,
+            round_row,    cell_forward, cell_backward, news_forward,    news_backward};
 }
 
 } // namespace

@@ -30,12 +30,13 @@ Candidate select_hard(const ModelSelection& selection) {
         return select_only(selection);
     }
     const std::int64_t steps = Trainer::exploring_steps(plan);
-    int size = settings.saving ? subset_size(devices / *settings.saving) : 0;
+    const int speakers = static_cast<int>(plan.shape.speakers().size());
+    int size = settings.saving ? std::min(subset_size(devices / *settings.saving), speakers) : 0;
 
     selection.begin("Training", 0.4, steps + plan.steps / 2);
     Candidate gated;
     std::unique_ptr<Trainer> ranker;
-    parallel_for(2, selection.threads, [&](std::size_t task) {
+    parallel_for(2, selection.shared.threads(), [&](std::size_t task) {
         if (task == 0) {
             gated = selection.explore(plan, 0, true);
         } else {
@@ -57,12 +58,12 @@ Candidate select_hard(const ModelSelection& selection) {
     // The subset speaks always, and the other devices spend what is left of the budget.
     selection.begin("Adding gates to the best subset", 1, steps);
     const bool on_target = !settings.saving || devices <= size * *settings.saving * saving_tolerance;
-    const bool budget_left = !plan.goal.rate || *plan.goal.rate * devices > size;
+    const bool budget_left = !plan.goal.rate || *plan.goal.rate * devices > size + transmissions_tolerance;
     // Under a price, gates added to a subset that trails this far do not catch up.
     constexpr double hopeless_lead = 0.15;
     const bool promising = settings.saving || fixed.validation.weighted_accuracy >
                                                   gated.validation.weighted_accuracy - hopeless_lead;
-    if (size < devices && budget_left && promising) {
+    if (size < speakers && budget_left && promising) {
         Candidate combined = selection.explore(plan.with_subset(fixed.fixed_subset->devices, GateKind::step),
                                                2, false, &fixed.trainer->network());
         // Under a budget it is the steadier of the two. Under a price it must clearly win, for it wears out

@@ -1,8 +1,9 @@
 // Devices with memory: `change` speaks when it has news, and `timer` at fixed intervals.
 #include "gating/methods/methods.h"
 #include "gating/train/model_selection.h"
-#include "support/parallel.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace tacet::gating {
@@ -36,6 +37,13 @@ void shape_change(Shape& shape, const GatingSettings& settings) {
     std::ranges::fill(shape.kinds, GateKind::always);
     // With memory, wide devices gain nothing from more hidden units.
     shape.device_hidden = settings.device_hidden.value_or(32);
+    // A lone device sends no state, so its state can be wide, and its centre needs none.
+    constexpr int wide_state = 32;
+    const bool lone = shape.features.size() == 1;
+    if (lone && settings.model == Model::automatic) {
+        shape.values = settings.message_values.value_or(wide_state);
+    }
+    shape.centre_state = lone ? 0 : settings.centre_state.value_or(wide_state);
     // Heartbeats take no more than a quarter of a budget.
     const int usual = std::max(64, static_cast<int>(std::ceil(4 * settings.saving.value_or(1))));
     shape.heartbeats.assign(shape.features.size(), settings.heartbeat.value_or(usual));
@@ -53,54 +61,49 @@ void shape_open(Shape& shape, const GatingSettings& settings) {
     set_timers(shape, 1, Budget::total, 1);
 }
 
+// Under auto, a timer that saves as much is the rival. It mostly trails by far, which a short trial shows.
+// Only if it comes close is it trained in full.
 Candidate select_change(const ModelSelection& selection) {
     const GatingSettings& settings = selection.settings;
-    const bool with_rival = settings.method == Method::automatic;
-    const auto explore_timer = [&](double saving, int steps) {
-        Plan plan = selection.plan;
-        plan.method = Method::timer;
-        plan.steps = steps;
-        plan.goal.rate.reset();
-        set_timers(plan.shape, saving, settings.budget, settings.heartbeat.value_or(most_heartbeat));
-        return selection.explore(plan, 0, false);
+    if (settings.method != Method::automatic || selection.devices() == 1) {
+        return select_only(selection);
+    }
+    const int brief = trial_steps(selection.plan);
+    selection.begin("Training", 1, Trainer::exploring_steps(selection.plan) + brief);
+    std::array<Candidate, 2> candidates;
+    auto& [change, timer] = candidates;
+    const auto score = [&](std::size_t index, int round) {
+        if (index == 0 && !candidates[0].trainer) {
+            candidates[0] = selection.explore(selection.plan, 0, true);
+        } else if (index == 1) {
+            Plan plan = selection.plan;
+            plan.method = Method::timer;
+            plan.steps = round == 0 ? brief : plan.steps;
+            plan.goal.rate.reset();
+            set_timers(plan.shape,
+                       settings.saving ? *settings.saving
+                                       : saving_of(candidates[0].validation, settings.budget),
+                       settings.budget, settings.heartbeat.value_or(most_heartbeat));
+            candidates[1] = selection.explore(plan, 0, false);
+        }
+        return candidates[index].validation.weighted_accuracy;
     };
-    // The timer mostly trails by far, which a short trial shows. Only if it comes close is it trained in
-    // full.
-    constexpr double close = 0.02;
-    const int trial_steps = (selection.plan.steps + 3) / 4;
-    selection.begin("Training", 1, Trainer::exploring_steps(selection.plan) + (with_rival ? trial_steps : 0));
-    Candidate change;
-    Candidate timer;
-    parallel_for(with_rival && settings.saving ? 2 : 1, selection.threads, [&](std::size_t task) {
-        (task == 0 ? change : timer) = task == 0 ? selection.explore(selection.plan, 0, true)
-                                                 : explore_timer(*settings.saving, trial_steps);
-    });
-
-    // New recordings hold more surprises than those that the network has learnt, and so make it say more. A
-    // few validation recordings tell by how much only roughly, hence the bounds and the margin.
-    if (settings.saving) {
-        const Playlist familiar =
-            playlist_of_some(selection.inputs.data, selection.samples.kept, selection.plan, 8192);
-        const Assessment known = assess(change.trainer->pass(), change.trainer->network(), familiar.samples);
-        const double ratio = (change.validation.transmissions() + 1e-9) / (known.transmissions() + 1e-9);
-        change.surprise = 1.08 * std::clamp(ratio, 1.02, 1.25);
+    // Under a price, the timer's period follows from the gates, so the two are trained in turn.
+    const std::size_t winner =
+        select_candidates(2,
+                          {.folds = 2,
+                           .tolerance = validation_noise,
+                           .hopeless = validation_noise,
+                           .threads = settings.saving ? selection.shared.threads() : 1},
+                          score)
+            .front()
+            .index;
+    if (winner == 1 && timer.trainer->plan().steps < selection.plan.steps) {
+        score(1, 1);
     }
-    if (!with_rival) {
-        return change;
-    }
-    const double saving = settings.saving.value_or(saving_of(change.validation, settings.budget));
-    if (!settings.saving) {
-        timer = explore_timer(saving, trial_steps);
-    }
-    if (timer.validation.weighted_accuracy > change.validation.weighted_accuracy - close) {
-        timer = explore_timer(saving, selection.plan.steps);
-    }
-    const bool chosen =
-        timer.validation.weighted_accuracy > change.validation.weighted_accuracy + negligible_accuracy &&
-        timer.validation.loss < change.validation.loss;
-    Candidate& best = chosen ? timer : change;
-    best.timer = {timer.validation.accuracy, change.validation.accuracy, timer.trainer->plan().steps};
-    return std::move(best);
+    candidates[winner].timer = {timer.validation.accuracy, change.validation.accuracy,
+                                timer.trainer->plan().steps};
+    return std::move(candidates[winner]);
 }
 
 } // namespace tacet::gating

@@ -9,7 +9,7 @@ namespace tacet::gating {
 
 struct Shape;
 struct Candidate;
-struct ModelSelection;
+class ModelSelection;
 
 struct MethodInfo {
     Method method;

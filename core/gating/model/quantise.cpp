@@ -144,22 +144,38 @@ Layer integer_layer(const Network& network, const Dense& layer, int first, int e
 }
 
 Memory integer_memory(const Network& network, const DeviceNetwork& device) {
-    double heaviest = 0;
-    for (int value = 0; value < device.values; ++value) {
-        heaviest = std::max<double>(heaviest, network.news_weight(device, value));
+    std::vector<double> weights(device.values, 1);
+    for (int value = 0; value < device.values && device.has_news(); ++value) {
+        weights[value] = network.news_weight(device, value);
     }
-    const double weight_unit = INT16_MAX / heaviest;
+    const double weight_unit = INT16_MAX / std::ranges::max(weights);
     Memory memory{.threshold =
                       Memory::threshold_near(device.threshold * weight_unit * TACET_MEMORY_ONE / 4096),
                   .heartbeat = device.heartbeat,
                   .first_wait = device.first_wait};
-    for (int value = 0; value < device.values; ++value) {
-        memory.weights.push_back(
-            static_cast<std::int16_t>(std::lround(network.news_weight(device, value) * weight_unit)));
-        memory.rates.push_back(static_cast<std::int16_t>(
-            std::max(std::lround(network.mean_rate(device, value) * TACET_MEMORY_RATE_ONE), 1L)));
+    for (const double weight : weights) {
+        memory.weights.push_back(static_cast<std::int16_t>(std::lround(weight * weight_unit)));
     }
     return memory;
+}
+
+void add_encoder(DeviceModel& model, const Network& network, int index, const Inputs& inputs) {
+    const DeviceNetwork& device = network.devices[index];
+    if (!network.shape.switched.empty()) {
+        model.switched = network.shape.switched;
+    }
+    if (!network.shape.cuts.empty()) {
+        Steps& steps = model.steps.emplace();
+        for (const Cut cut : network.shape.cuts[index]) {
+            steps.features.push_back(static_cast<std::uint16_t>(cut.feature));
+            steps.cuts.push_back(static_cast<std::int16_t>(cut.value));
+        }
+        return;
+    }
+    for (int feature = device.first_feature; feature < device.first_feature + device.features; ++feature) {
+        append_scale(model.standardise, -static_cast<std::int32_t>(inputs.means[feature]),
+                     double{TACET_DENSE_ONE} * inputs.gains[feature]);
+    }
 }
 
 DeviceModel integer_device(const Network& network, int index, const Extents& extents, double heard_unit,
@@ -171,10 +187,7 @@ DeviceModel integer_device(const Network& network, int index, const Extents& ext
     if (device.kind == GateKind::never) {
         return model;
     }
-    for (int feature = device.first_feature; feature < device.first_feature + device.features; ++feature) {
-        append_scale(model.standardise, -static_cast<std::int32_t>(pass.inputs().means[feature]),
-                     one * pass.inputs().gains[feature]);
-    }
+    add_encoder(model, network, index, pass.inputs());
 
     // Only the sign of a step's score matters, so it gets a fine unit and may saturate.
     const double score_unit = device.kind == GateKind::step ? 16 * one
@@ -182,16 +195,17 @@ DeviceModel integer_device(const Network& network, int index, const Extents& ext
                                   ? TACET_DENSE_LIMIT / (headroom * extents.scores[index])
                                   : one;
     const bool entropy = device.kind == GateKind::entropy;
-    const double content_unit = device.remembers() ? TACET_MEMORY_OUTPUT_ONE
+    const bool remembers = device.output.state > 0;
+    const double content_unit = remembers ? TACET_MEMORY_OUTPUT_ONE
                                 : device.compresses() && !entropy
                                     ? 32767 / (headroom * extents.content[index])
                                     : one;
-    const double message_unit = device.remembers()                 ? TACET_MEMORY_ONE
+    const double message_unit = remembers                          ? TACET_MEMORY_ONE
                                 : entropy                          ? TACET_GATE_CERTAIN
                                 : device.kind == GateKind::sigmoid ? content_unit * TACET_GATE_CERTAIN
                                 : device.kind == GateKind::relu    ? content_unit * score_unit
                                                                    : content_unit;
-    if (device.remembers()) {
+    if (remembers) {
         model.memory = integer_memory(network, device);
     } else {
         model.threshold =
@@ -270,7 +284,7 @@ void round_weights(Network& network, int bits, const Poll& poll) {
 
 void round_messages(Network& network, Pass& pass, std::span<const int> samples) {
     if (network.shape.remembers()) {
-        // Running means lie from -1 to 1.
+        // States lie from -1 to 1.
         network.message_steps.assign(network.values, 1 / (-network.lowest_code() - 1));
         network.message_centres.assign(network.values, 0);
         return;
@@ -314,13 +328,19 @@ GatedModel quantise(Network network, int bits, Pass& pass, std::span<const int> 
     GatedModel model{
         .input = data.input, .classes = data.classes, .bits = bits, .summed = network.shape.summed};
     model.presence = std::max(static_cast<int>(TACET_DENSE_LIMIT / (2 * extents.heard)), 1);
+    if (network.fusion.front().state > 0) {
+        // A cell reads its old state in 256ths, so the messages must count in those too.
+        model.centre_cell = 0;
+        model.presence = TACET_DENSE_ONE;
+    }
     for (int index = 0; index < std::ssize(network.devices); ++index) {
         model.devices.push_back(integer_device(network, index, extents, model.presence, pass));
     }
     for (const Dense& layer : network.fusion) {
         const double input_unit = model.fusion.empty() ? model.presence : TACET_DENSE_ONE;
+        const double output_unit = layer.state > 0 ? TACET_MEMORY_OUTPUT_ONE : TACET_DENSE_ONE;
         model.fusion.push_back(
-            integer_layer(network, layer, 0, layer.outputs, input_unit, TACET_DENSE_ONE, pass));
+            integer_layer(network, layer, 0, layer.outputs, input_unit, output_unit, pass));
     }
     model.id = digest(model);
     return model;

@@ -27,12 +27,13 @@ std::vector<double> meet_rate(GatedModel& model, const Playlist& playlist, const
     std::vector<double> trained;
     trained.reserve(model.devices.size());
     for (const DeviceModel& device : model.devices) {
-        trained.push_back(device.memory->threshold);
+        trained.push_back(device.memory ? device.memory->threshold : 0);
     }
     const auto apply = [&](const std::vector<double>& factors) {
         for (std::size_t device = 0; device < factors.size(); ++device) {
-            model.devices[device].memory->threshold =
-                Memory::threshold_near(trained[device] * factors[device]);
+            if (std::optional<Memory>& memory = model.devices[device].memory) {
+                memory->threshold = Memory::threshold_near(trained[device] * factors[device]);
+            }
         }
     };
     // This is a bisection of the factor's logarithm, between 1/256 and 256 and to within 0.3%.

@@ -40,7 +40,7 @@ Assessment assess(Pass& pass, const Network& network, std::span<const int> sampl
                 sum += std::exp(pass.score(label)[lane] - top);
             }
             result.predictions.push_back(best);
-            if (const int truth = pass.inputs().data.labels[batch[lane]]; truth >= 0) {
+            if (const int truth = pass.inputs().labels[batch[lane]]; truth >= 0) {
                 const double weight = pass.inputs().class_weights[truth];
                 const float probability = std::exp(pass.score(truth)[lane] - top) / sum;
                 result.loss -= weight * std::log(std::lerp(least_probability, 1.F, probability));

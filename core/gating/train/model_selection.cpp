@@ -1,22 +1,33 @@
 #include "gating/train/model_selection.h"
 
 #include "gating/methods/methods.h"
+#include "support/statistics.h"
+
+#include <algorithm>
+#include <cmath>
 
 namespace tacet::gating {
 
-Holdout validation_split(const Dataset& data, const Plan& plan) {
-    Holdout samples = hold_out(data, 0.15, plan.seed);
-    // With too few samples to spare any, the training samples are the only judge.
-    if (samples.held.empty() || samples.kept.empty()) {
-        samples = {data.train, data.train};
-    }
-    samples.held = playlist_of_some(data, samples.held, plan, 8192).samples;
-    return samples;
+namespace {
+
+constexpr std::size_t most_validation_samples = 8192;
+
+} // namespace
+
+ModelSelection::ModelSelection(const TrainingData& training, GatingSettings wanted, int fold, Monitor& job)
+    : shared(training), settings(std::move(wanted)), fold_number(fold), plan(plan_of(settings)),
+      inputs(shared.inputs_for(plan)), monitor(job), samples(*shared.fold(fold)) {
+    samples.held = playlist_of_some(inputs.data, samples.held, plan, most_validation_samples).samples;
 }
 
 void ModelSelection::begin(const char* stage, double until, std::int64_t steps) const {
-    constexpr double share_of_job = 0.8;
-    monitor.begin(stage, share_of_job * std::lerp(done, 1.0, until), steps);
+    monitor.begin(stage, std::lerp(share_of_choices, share_of_selection, until), steps);
+}
+
+Plan ModelSelection::plan_of(const GatingSettings& other) const {
+    Plan fitted = make_plan(shared.data(), other);
+    shared.fit(fitted, fold_number);
+    return fitted;
 }
 
 Candidate ModelSelection::explore(const Plan& wanted, int stream, bool previewed,
@@ -35,12 +46,31 @@ double ModelSelection::cost(const Candidate& candidate) const {
     return candidate.validation.loss + plan.goal.lambda * plan.goal.messages(candidate.validation.rates);
 }
 
+// New recordings hold more surprises than those that a network has learnt, and so make it say more. The rate
+// on validation samples is taken one standard error high, so that most test sets keep the budget.
+double ModelSelection::surprise(const Candidate& candidate) const {
+    constexpr std::size_t pieces = 8;
+    Trainer& trainer = *candidate.trainer;
+    const auto rates_of = [&](std::span<const int> played) {
+        std::vector<double> rates;
+        const std::size_t length = std::max<std::size_t>(played.size() / pieces, 1);
+        for (; played.size() >= length; played = played.subspan(length)) {
+            const Assessment piece = assess(trainer.pass(), trainer.network(), played.first(length));
+            rates.push_back(settings.budget == Budget::busiest ? std::ranges::max(piece.rates)
+                                                               : piece.transmissions());
+        }
+        return summarise(rates);
+    };
+    const Summary known =
+        rates_of(playlist_of_some(inputs.data, samples.kept, trainer.plan(), samples.held.size()).samples);
+    const Summary fresh = rates_of(samples.held);
+    return known.mean > 0 ? std::max((fresh.mean + fresh.deviation / std::sqrt(pieces)) / known.mean, 1.0)
+                          : 1;
+}
+
 Candidate select_only(const ModelSelection& selection) {
     selection.begin("Training", 1, Trainer::exploring_steps(selection.plan));
-    Candidate only{std::make_unique<Trainer>(selection.plan, selection.inputs, 0, selection.monitor.poll())};
-    only.trainer->explore(selection.inputs.data.train, selection.monitor.follow(only.curve));
-    only.validation = assess(only.trainer->pass(), only.trainer->network(), selection.samples.held);
-    return only;
+    return selection.explore(selection.plan, 0, true);
 }
 
 } // namespace tacet::gating

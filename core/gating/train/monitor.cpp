@@ -23,7 +23,7 @@ Monitor::Monitor(const GatingRun& run, const Dataset& data, const Plan& plan, co
 
 void Monitor::begin(const char* stage, double until, std::int64_t steps) {
     stage_ = stage;
-    from_ = std::exchange(until_, until);
+    from_ = std::exchange(until_, std::max(until, until_));
     steps_ = std::max<std::int64_t>(steps, 1);
     steps_taken_ = 0;
     poll()();
@@ -54,7 +54,7 @@ Trainer::StepCallback Monitor::follow(Curve& curve) {
 
 Trainer::StepCallback Monitor::add_points(Curve& curve, bool previewed) {
     return [this, &curve, previewed, counted = count()](Trainer& trainer) {
-        constexpr int points = 50;
+        constexpr int points = 40;
         counted(trainer);
         const int step = trainer.steps_taken();
         if (step % std::max(trainer.plan().steps / points, 20) != 0 || step == trainer.plan().steps) {

@@ -11,6 +11,10 @@ namespace tacet::gating {
 
 using Curve = std::vector<CurvePoint>;
 
+// A job's progress has reached these shares when the settings are chosen, and when the network is.
+inline constexpr double share_of_choices = 0.4;
+inline constexpr double share_of_selection = 0.8;
+
 class Monitor {
 public:
     // `run` has its settings and data; previews are copies of it.
@@ -20,6 +24,7 @@ public:
     // Starts a stage of the job, which takes about `steps` steps and ends at the share `until`.
     void begin(const char* stage, double until, std::int64_t steps);
 
+    bool previews() const { return static_cast<bool>(preview_); }
     Poll poll() const;
     Trainer::StepCallback count();              // It serves any number of trainers at once.
     Trainer::StepCallback record(Curve& curve); // It also keeps the trainer's curve.

@@ -1,6 +1,5 @@
 #include "gating/train/network.h"
 
-#include "device/tacet_input.h"
 #include "gating/kernels/kernels.h"
 
 #include <algorithm>
@@ -8,141 +7,56 @@
 
 namespace tacet::gating {
 
-namespace {
-
-struct Bounds {
-    int low;
-    int high;
-};
-
-// What a feature's mean and deviation are taken within: three times the range of its middle 96%, not counting
-// saturated values. A few failed readings would otherwise squeeze all the others together.
-Bounds usual_bounds(const Dataset& data, int feature, std::size_t feature_count) {
-    constexpr std::size_t enough = 1024;
-    const std::size_t count = std::min(enough, data.train.size());
-    std::vector<int> values;
-    for (std::size_t index = 0; index < count; ++index) {
-        const int value =
-            data.features[data.train[index * data.train.size() / count] * feature_count + feature];
-        if (std::abs(value) < TACET_INPUT_MAX) {
-            values.push_back(value);
+std::vector<int> Shape::speakers() const {
+    std::vector<int> devices;
+    for (int device = 0; device < std::ssize(kinds); ++device) {
+        if (kinds[device] != GateKind::never) {
+            devices.push_back(device);
         }
     }
-    constexpr Bounds everything{-TACET_INPUT_MAX, TACET_INPUT_MAX};
-    if (values.empty()) {
-        return everything;
-    }
-    const auto ranked = [&](std::ptrdiff_t rank) {
-        std::ranges::nth_element(values, values.begin() + rank);
-        return values[rank];
-    };
-    const int low = ranked(std::ssize(values) / 50);
-    const int high = ranked(std::ssize(values) - 1 - std::ssize(values) / 50);
-    return high > low ? Bounds{2 * low - high, 2 * high - low} : everything;
-}
-
-// A class counts by a power of how many times rarer it is than the commonest. Balancing in full suits one
-// rare event beside a common state. With many classes it costs much plain accuracy, so the power falls as
-// they grow.
-std::vector<float> weigh_classes(const Dataset& data, ClassWeights choice) {
-    constexpr double ordinary_ratio = 1.5; // Classes up to this much rarer are not weighted.
-    std::vector<double> counts(data.classes.size());
-    for (const int sample : data.train) {
-        ++counts[data.labels[sample]];
-    }
-    const double most = std::ranges::max(counts);
-    const double power = 1 / std::sqrt(std::max(static_cast<double>(counts.size()) - 1, 1.0));
-    std::vector<float> weights;
-    double total = 0;
-    for (const double count : counts) {
-        const double ratio = count > 0 ? most / count : 1;
-        const double weight = choice == ClassWeights::none ? 1
-                              : choice == ClassWeights::balanced
-                                  ? ratio
-                                  : std::pow(std::max(ratio / ordinary_ratio, 1.0), power);
-        weights.push_back(static_cast<float>(weight));
-        total += weight * count;
-    }
-    for (float& weight : weights) {
-        weight *= static_cast<float>(static_cast<double>(data.train.size()) / total);
-    }
-    return weights;
-}
-
-} // namespace
-
-Inputs::Inputs(const Dataset& dataset, ClassWeights weights, const Progress& progress)
-    : data(dataset), feature_count(dataset.input.feature_count()),
-      tail_start(data.features.size() -
-                 std::min<std::size_t>(data.features.size(), feature_count + readable_features)),
-      class_weights(weigh_classes(dataset, weights)) {
-    tail.assign(data.features.begin() + static_cast<std::ptrdiff_t>(tail_start), data.features.end());
-    tail.resize(tail.size() + readable_features);
-
-    std::vector<Bounds> bounds(feature_count);
-    for (int feature = 0; feature < feature_count; ++feature) {
-        if (feature % 64 == 0) {
-            progress.report(0, "Standardising");
-        }
-        bounds[feature] = usual_bounds(data, feature, feature_count);
-    }
-    std::vector<std::int64_t> sums(feature_count);
-    std::vector<std::int64_t> squares(feature_count);
-    const std::size_t report_every = 1 + 4'000'000 / feature_count;
-    for (std::size_t index = 0; index < data.train.size(); ++index) {
-        if (index % report_every == 0) {
-            progress.report(0, "Standardising");
-        }
-        const std::int16_t* sample =
-            &data.features[static_cast<std::size_t>(data.train[index]) * feature_count];
-        for (int feature = 0; feature < feature_count; ++feature) {
-            const int value = std::clamp<int>(sample[feature], bounds[feature].low, bounds[feature].high);
-            sums[feature] += value;
-            squares[feature] += value * value;
-        }
-    }
-    const auto count = static_cast<double>(data.train.size());
-    for (int feature = 0; feature < feature_count; ++feature) {
-        const double mean = static_cast<double>(sums[feature]) / count;
-        const double variance = static_cast<double>(squares[feature]) / count - mean * mean;
-        means.push_back(static_cast<float>(std::round(mean)));
-        // A feature that never changed in training is ignored, whatever it does later.
-        gains.push_back(variance < 1e-6 ? 0 : static_cast<float>(1 / std::sqrt(std::max(variance, 1.0))));
-    }
+    return devices;
 }
 
 Network::Network(Shape wanted) : shape(std::move(wanted)) {
-    const auto place = [&](int inputs, int outputs) {
-        const std::ptrdiff_t stride = (inputs / weight_row_multiple + 1) * weight_row_multiple;
-        const Dense layer{weight_count, stride, inputs, outputs, rows};
-        weight_count += stride * outputs;
-        rows += outputs;
+    const auto place = [&](int inputs, int outputs, int state = 0) {
+        const std::ptrdiff_t stride = ((inputs + state) / weight_row_multiple + 1) * weight_row_multiple;
+        const Dense layer{weight_count, stride, inputs + state, outputs + state, rows, state};
+        weight_count += stride * layer.outputs;
+        rows += layer.outputs;
         return layer;
     };
     int first_feature = 0;
     for (std::size_t index = 0; index < shape.features.size(); ++index) {
         DeviceNetwork& device =
-            devices.emplace_back(shape.kinds[index], first_feature, shape.features[index], values);
+            devices.emplace_back(shape.kinds[index], first_feature, shape.features[index]);
+        device.first_value = values;
         first_feature += device.features;
         if (device.kind == GateKind::never) {
             continue;
         }
-        device.values = shape.values > 0 ? shape.values : device.features;
+        device.encoded = (shape.cuts.empty() ? device.features : static_cast<int>(shape.cuts[index].size())) +
+                         static_cast<int>(shape.switched.size());
+        device.values = shape.values > 0 ? shape.values : device.encoded;
         device.gates = device.kind <= GateKind::sigmoid ? shape.gates : 0;
         const int outputs = device.gates + std::max(device.gates, 1) * shape.values;
-        device.hidden = place(device.features, outputs > 0 ? shape.device_hidden : 0);
-        device.output = place(device.features + device.hidden.outputs, outputs);
+        device.hidden = place(device.encoded, outputs > 0 ? shape.device_hidden : 0);
+        device.output =
+            place(device.encoded + device.hidden.outputs, outputs, shape.remembers() ? device.values : 0);
         values += device.values;
         if (shape.remembers()) {
-            device.memory = place(device.values, 2);
             device.heartbeat = shape.heartbeats[index];
+            device.news = place(device.values, device.heartbeat > 1 && !shape.is_board() ? 1 : 0);
             const auto turn = static_cast<int>(index * device.heartbeat / shape.features.size());
             device.first_wait = device.heartbeat - (shape.timer ? turn : 0);
-            device.threshold = shape.timer ? INFINITY : 1;
+            device.threshold = shape.is_board() ? 0 : shape.timer ? INFINITY : 1;
         }
     }
     int inputs =
         (shape.summed ? shape.values : values) + (shape.flags ? static_cast<int>(devices.size()) : 0);
+    if (shape.centre_state > 0) {
+        fusion.push_back(place(inputs, shape.centre_state, shape.centre_state));
+        inputs = shape.centre_state;
+    }
     for (const int outputs : shape.hidden) {
         fusion.push_back(place(inputs, outputs));
         inputs = outputs;
@@ -161,12 +75,8 @@ std::vector<Dense> Network::layers() const {
 }
 
 float Network::news_weight(const DeviceNetwork& device, int value) const {
-    const float* row = &weights[device.memory.at(0)];
+    const float* row = &weights[device.news.offset];
     return std::exp(std::clamp(row[0] + row[1 + value], -12.F, 12.F));
-}
-
-float Network::mean_rate(const DeviceNetwork& device, int value) const {
-    return 1 / (1 + std::exp(-weights[device.memory.at(1) + 1 + value]));
 }
 
 void Network::start(Random& random, float gate_bias) {
@@ -176,6 +86,14 @@ void Network::start(Random& random, float gate_bias) {
         for (int output = first; output < end; ++output) {
             std::generate_n(&weights[layer.at(output) + 1], layer.inputs,
                             [&] { return static_cast<float>(reach * (2 * random.uniform() - 1)); });
+        }
+    };
+    // A cell starts as running means, at rates from 0.2 to 0.9.
+    const auto start_rates = [&](const Dense& cell) {
+        fill(cell, cell.state, 2 * cell.state, 0.2);
+        for (int value = 0; value < cell.state; ++value) {
+            weights[cell.at(cell.state + value)] =
+                static_cast<float>(std::lerp(-0.7, 1.1, (value + 0.5) / cell.state));
         }
     };
     for (const DeviceNetwork& device : devices) {
@@ -190,11 +108,10 @@ void Network::start(Random& random, float gate_bias) {
         for (int gate = 0; gate < device.gates; ++gate) {
             weights[device.output.at(gate)] = gate_bias / static_cast<float>(device.gates);
         }
-        // The gate starts nearly open, and the running means start at rates from 0.2 to 0.9.
-        for (int value = 0; value < device.memory.inputs; ++value) {
-            weights[device.memory.at(0)] = static_cast<float>(std::log(8.0 / device.values));
-            weights[device.memory.at(1) + 1 + value] =
-                static_cast<float>(std::lerp(-1.4, 2.2, (value + 0.5) / device.values));
+        start_rates(device.output);
+        if (device.news.outputs > 0) {
+            // The gate starts nearly open: the mean change need only pass an eighth.
+            weights[device.news.offset] = static_cast<float>(std::log(8.0 / device.values));
         }
     }
     for (const Dense& layer : fusion) {
@@ -203,6 +120,7 @@ void Network::start(Random& random, float gate_bias) {
         for (int unit = 0; unit < layer.outputs; ++unit) {
             weights[layer.at(unit)] = 0.1F;
         }
+        start_rates(layer);
     }
 }
 

@@ -1,12 +1,11 @@
 // The gated network in floating point, as it is trained.
 #pragma once
 
-#include "data/samples/dataset.h"
 #include "gating/model/model.h"
-#include "gating/settings.h"
-#include "support/progress.h"
+#include "gating/train/inputs.h"
 #include "support/random.h"
 
+#include <algorithm>
 #include <new>
 #include <numeric>
 #include <vector>
@@ -29,32 +28,15 @@ struct CacheLineAllocator {
 
 using Floats = std::vector<float, CacheLineAllocator<float>>;
 
-// A data set, how its features are standardised, and how much each class counts.
-struct Inputs {
-    // Only the training samples count.
-    explicit Inputs(const Dataset& dataset, ClassWeights weights = ClassWeights::none,
-                    const Progress& progress = {});
+// The threshold encoder gives 1 if a raw feature of the device is above the value, and -1 if not.
+struct Cut {
+    int feature = 0;
+    int value = 0;
 
-    // The features are followed by memory that the kernels may read.
-    const std::int16_t* features_of(std::size_t sample) const {
-        const std::size_t at = sample * feature_count;
-        return at < tail_start ? &data.features[at] : &tail[at - tail_start];
-    }
-
-    // An unlabelled sample counts for nothing.
-    float weight_of(int sample) const {
-        return data.labels[sample] < 0 ? 0 : class_weights[data.labels[sample]];
-    }
-
-    const Dataset& data;
-    int feature_count;
-    std::size_t tail_start;
-    std::vector<std::int16_t> tail; // This repeats the last samples, with padding.
-    std::vector<float> means;       // They are whole numbers, as on the device.
-    std::vector<float> gains;
-    std::vector<float> class_weights; // Their mean over the training samples is 1.
+    auto operator<=>(const Cut&) const = default;
 };
 
+// The choice at each stage of the devices and the centre.
 struct Shape {
     std::vector<int> features; // Each device has this many.
     std::vector<GateKind> kinds;
@@ -67,8 +49,27 @@ struct Shape {
     std::vector<int> hidden;
     std::vector<int> heartbeats; // Each device has one if they have memory. Their kind is then `always`.
     bool timer = false;          // Devices with memory send nothing but heartbeats.
+    int centre_state = 0;        // The centre's first layer is a state cell of this many values.
+    std::vector<std::vector<Cut>> cuts; // Each device has some under the threshold encoder.
+
+    // These sensors of a lone device may be off. Each feature has its sensor's place among them, or -1.
+    std::vector<int> switched;
+    std::vector<int> switch_of_feature;
 
     bool remembers() const { return !heartbeats.empty(); }
+
+    // A lone device with memory is its own centre and sends only answers, unless a timer slows its messages.
+    bool is_board() const { return features.size() == 1 && remembers() && (!timer || heartbeats[0] == 1); }
+
+    // Returns the devices that the network does not do without.
+    std::vector<int> speakers() const;
+
+    // Whether a message's size depends on its gate, so that its range moves for as long as the gate learns.
+    bool scales_messages() const {
+        return std::ranges::any_of(kinds, [](GateKind kind) {
+            return kind == GateKind::relu || kind == GateKind::sigmoid || kind == GateKind::entropy;
+        });
+    }
 
     // Devices with many features overfit, and those with few need all the detail that they can learn.
     bool has_wide_devices() const {
@@ -83,6 +84,8 @@ struct Dense {
     int inputs = 0;
     int outputs = 0;
     int first_row = 0; // Rows are counted over the whole network.
+    int state =
+        0; // A state cell reads this many old values after its other inputs, and has twice as many outputs.
 
     std::size_t at(int output) const { return offset + output * stride; }
 };
@@ -91,20 +94,22 @@ struct DeviceNetwork {
     GateKind kind = GateKind::never;
     int first_feature = 0;
     int features = 0;
+    int encoded =
+        0; // The layers read this many: the features or their cuts, and then a flag for each switched sensor.
     int first_value = 0;
     int values = 0;
     int gates = 0;       // Only gates with learnt scores count.
     float threshold = 0; // It applies to those scores, to the entropy or to the news.
     Dense hidden;
-    Dense output; // It turns features and hidden units into the gates' scores, and then their content.
+    Dense output; // It turns those and the hidden units into the gates' scores, and then their content.
 
-    // Row 0 has the logarithms of the weights of the news, to all of which its bias is added. Row 1 has the
-    // logits of the running means' rates. These are neither rounded nor among Network::layers().
-    Dense memory;
+    // Its one row has the logarithms of the weights of the news, to all of which its bias is added. It is
+    // neither rounded nor among Network::layers().
+    Dense news;
     int heartbeat = 0;
     int first_wait = 0;
 
-    bool remembers() const { return heartbeat > 0; }
+    bool has_news() const { return news.outputs > 0; } // If not, the centre always has its latest state.
     bool compresses() const { return output.outputs > gates; }
     bool decides() const { return kind != GateKind::always && kind != GateKind::never; }
 };
@@ -119,7 +124,6 @@ struct Network {
 
     std::vector<Dense> layers() const;
     float news_weight(const DeviceNetwork& device, int value) const;
-    float mean_rate(const DeviceNetwork& device, int value) const;
 
     Shape shape;
     std::vector<DeviceNetwork> devices;

@@ -35,9 +35,9 @@ void Optimiser::update(Network& network, const Dense& layer, int first, int coun
     }
 }
 
-void Optimiser::update_memory(Network& network, const Dense& memory) {
-    const std::size_t start = memory.offset;
-    const std::ptrdiff_t count = memory.outputs * memory.stride;
+void Optimiser::update_news(Network& network, const Dense& news) {
+    const std::size_t start = news.offset;
+    const std::ptrdiff_t count = news.stride;
     AdamStep step = step_;
     step.keep = 1;
     kernels_->adam(step, &gradient_[start], &first_[start], &second_[start], &network.weights[start], count);

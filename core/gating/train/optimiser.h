@@ -13,7 +13,7 @@ public:
     void begin_step(double learning_rate, double weight_decay);
     float* gradient() { return gradient_.data(); } // It is laid out like the weights.
     void update(Network& network, const Dense& layer, int first, int count);
-    void update_memory(Network& network, const Dense& memory); // It has neither weight decay nor rounding.
+    void update_news(Network& network, const Dense& news); // It has neither weight decay nor rounding.
 
     // From now on the steps add up in an exact copy of the weights, and the network gets them rounded.
     // Calling it again fits the rounding to the weights as they have become.

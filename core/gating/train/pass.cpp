@@ -49,26 +49,39 @@ Pass::Pass(const Network& network, const Inputs& inputs, int batch, Poll poll, c
     int most_outputs = 0;
     for (const DeviceNetwork& device : network.devices) {
         const bool entropy = device.kind == GateKind::entropy;
-        devices_.push_back({take(1 + device.output.inputs), take(device.output.outputs),
-                            take(std::max(device.gates, 1)), take(entropy ? device.values : 0),
-                            take(entropy ? 1 : 0)});
-        if (device.remembers()) {
-            devices_.back().held = take(device.values);
-            recurrences_.emplace_back(device, lanes_);
-        }
+        DeviceRows& own = devices_.emplace_back();
+        own.inputs = take(1 + device.output.inputs);
+        own.outputs = take(device.output.outputs);
+        own.weights = take(std::max(device.gates, 1));
+        own.probabilities = take(entropy ? device.values : 0);
+        own.entropy = take(entropy ? 1 : 0);
+        own.states = take(device.output.state);
+        own.content = device.has_news()         ? take(device.values)
+                      : device.output.state > 0 ? own.states
+                      : entropy                 ? own.probabilities
+                      : device.compresses()     ? own.outputs + device.gates
+                                                : own.inputs + 1;
+        own.cell = StateCell(device.output);
+        own.news = device.has_news() ? NewsGate(device, lanes_) : NewsGate();
         most_outputs = std::max(most_outputs, device.output.outputs);
     }
     for (CentreRows* centre : {&centre_, &flipped_}) {
         centre->layers.push_back(take(1 + (shape.summed ? shape.values : network.values)));
-        centre->spoke = take(device_count);
+        centre->spoke = take(device_count + shape.centre_state);
         centre->messages = shape.summed ? take(network.values) : centre->layers.front() + 1;
         for (const Dense& layer : network.fusion) {
-            centre->layers.push_back(take(1 + layer.outputs));
+            centre->layers.push_back(take(1 + layer.outputs - layer.state));
         }
     }
     for (int index = 0; index < device_count; ++index) {
-        devices_[index].sent = shape.remembers() ? take(1) : centre_.spoke + index;
+        devices_[index].sent = network.devices[index].has_news() ? take(1) : centre_.spoke + index;
     }
+    centre_cell_ = StateCell(network.fusion.front());
+    cell_outputs_ = take(2 * shape.centre_state);
+    cell_errors_ = take(2 * shape.centre_state);
+    state_errors_ = take(shape.values);
+    features_ = take(shape.cuts.empty() ? 0 : std::ranges::max(shape.features));
+    sensed_ = take(static_cast<int>(shape.switched.size()));
     flipped_weights_ = take(shape.gates);
     picks_ = take(1);
     slopes_ = take(1);
@@ -121,8 +134,8 @@ void Pass::multiply(Product product) {
 }
 
 void Pass::apply(const Network& network, const Dense& layer, int from, int to, Product::Then then) {
-    multiply({network.weights.data() + layer.offset, layer.stride, 1, layer.outputs, layer.inputs + 1,
-              row(from), row(to), then, nullptr});
+    multiply({network.weights.data() + layer.offset, layer.stride, 1, layer.outputs,
+              layer.inputs - layer.state + 1, row(from), row(to), then, nullptr});
 }
 
 void Pass::update_layer(Network& network, const Dense& layer, int first, int errors, int from,
@@ -154,10 +167,7 @@ Gate Pass::gate_of(const Network& network, int index, const CentreRows& centre) 
               .leaky = conditions_.leaky && device.kind == GateKind::sigmoid,
               .flip = {static_cast<float>(index * network.shape.gates), row(picks_), row(slopes_)},
               .scores = row(rows.outputs),
-              .content = device.remembers()                 ? row(rows.held)
-                         : device.kind == GateKind::entropy ? row(rows.probabilities)
-                         : device.compresses()              ? row(rows.outputs + device.gates)
-                                                            : row(rows.inputs + 1),
+              .content = row(rows.content),
               .weights = row(rows.weights),
               .spoke = row(centre.spoke + index),
               .message = row(centre.messages + device.first_value)};
@@ -205,30 +215,62 @@ void Pass::open_by_entropy(const DeviceNetwork& device, int index) {
     }
 }
 
-void Pass::forward_device(const Network& network, int index) {
+void Pass::encode(const Network& network, int index) {
     const DeviceNetwork& device = network.devices[index];
-    const DeviceRows& rows = devices_[index];
+    const Shape& shape = network.shape;
+    const int first = devices_[index].inputs + 1;
     const Noise noise = conditions_.input_noise > 0
                             ? Noise{normal_noise(), conditions_.input_noise, conditions_.noise_seed}
                             : Noise{};
     kernels_->gather({samples_.data(), device.first_feature, device.features, inputs_->means.data(),
-                      inputs_->gains.data(), noise, row(rows.inputs + 1)},
+                      inputs_->gains.data(), noise, row(shape.cuts.empty() ? first : features_)},
                      lanes_);
     constexpr int cost_of_gathering = 16;
     count_work(device.features * cost_of_gathering);
-    apply(network, device.hidden, rows.inputs, rows.inputs + 1 + device.features, Product::Then::rectify);
-    drop_out(rows.inputs + 1 + device.features, device.hidden.outputs, index);
+
+    const int count = device.encoded - static_cast<int>(shape.switched.size());
+    for (int input = 0; input < count; ++input) {
+        float* values = row(first + input);
+        int feature = input;
+        if (!shape.cuts.empty()) {
+            const Cut cut = shape.cuts[index][input];
+            feature = cut.feature;
+            const int at = device.first_feature + feature;
+            const float bar =
+                (static_cast<float>(cut.value) + 0.5F - inputs_->means[at]) * inputs_->gains[at];
+            std::transform(row(features_ + feature), row(features_ + feature) + lanes_.count, values,
+                           [bar](float value) { return value > bar ? 1.F : -1.F; });
+        }
+        if (!shape.switched.empty() && shape.switch_of_feature[feature] >= 0) {
+            std::transform(values, values + lanes_.count, sensed(shape.switch_of_feature[feature]), values,
+                           std::multiplies());
+        }
+    }
+    std::copy_n(sensed(0), shape.switched.size() * lanes_.stride, row(first + count));
+}
+
+void Pass::forward_device(const Network& network, int index) {
+    const DeviceNetwork& device = network.devices[index];
+    DeviceRows& rows = devices_[index];
+    encode(network, index);
+    apply(network, device.hidden, rows.inputs, rows.inputs + 1 + device.encoded, Product::Then::rectify);
+    drop_out(rows.inputs + 1 + device.encoded, device.hidden.outputs, index);
     apply(network, device.output, rows.inputs, rows.outputs, Product::Then::store);
+    if (device.output.state > 0) {
+        rows.cell.forward(*kernels_, network, conditions_.timeline, row(rows.inputs), row(rows.outputs),
+                          row(rows.states), lanes_);
+    }
     if (device.kind == GateKind::entropy) {
         open_by_entropy(device, index);
     } else if (device.kind == GateKind::always && !conditions_.masked) {
         std::fill_n(spoke(index), lanes_.count, 1.F);
     }
-    if (device.remembers()) {
+    if (device.has_news()) {
+        // The noise is added to the logarithm of the news, which spans about a sixth of a gate's score.
         const std::uint32_t offset = ((conditions_.noise_seed + index) * 0x9E3779B1U >> 16U) % noise_offsets;
-        recurrences_[index].forward(network, device, row(rows.outputs), conditions_.timeline,
-                                    logistic_noise() + offset, conditions_.gate_noise, row(rows.held),
-                                    row(rows.sent));
+        rows.news.forward(*kernels_, network, device, row(rows.states), conditions_.timeline,
+                          logistic_noise() + offset, conditions_.gate_noise / 6, row(rows.content),
+                          row(rows.sent));
     }
     kernels_->gate_forward(gate_of(network, index, centre_), lanes_);
 }
@@ -240,11 +282,12 @@ void Pass::forward(const Network& network, std::span<const int> samples, const C
     for (int lane = 0; lane < lanes_.count; ++lane) {
         const int sample = samples[std::min(lane, count - 1)];
         samples_[lane] = inputs_->features_of(sample);
-        labels[lane] = static_cast<float>(std::max(inputs_->data.labels[sample], 0));
+        labels[lane] = static_cast<float>(std::max(inputs_->labels[sample], 0));
         row(shares_)[lane] = lane < count ? 1.F / static_cast<float>(count) : 0;
         row(loss_shares_)[lane] = row(shares_)[lane] * inputs_->weight_of(sample);
     }
 
+    std::fill_n(sensed(0), conditions.masked ? 0 : network.shape.switched.size() * lanes_.stride, 1.F);
     for (int index = 0; index < std::ssize(devices_); ++index) {
         if (network.devices[index].kind != GateKind::never) {
             forward_device(network, index);
@@ -263,8 +306,16 @@ void Pass::forward_centre(const Network& network, const CentreRows& centre) {
         }
     }
     for (std::size_t index = 0; index < network.fusion.size(); ++index) {
-        apply(network, network.fusion[index], centre.layers[index], centre.layers[index + 1] + 1,
-              index + 1 < network.fusion.size() ? Product::Then::rectify : Product::Then::store);
+        const Dense& layer = network.fusion[index];
+        const int next = centre.layers[index + 1] + 1;
+        if (layer.state > 0) {
+            apply(network, layer, centre.layers[index], cell_outputs_, Product::Then::store);
+            centre_cell_.forward(*kernels_, network, conditions_.timeline, row(centre.layers[index]),
+                                 row(cell_outputs_), row(next), lanes_);
+        } else {
+            apply(network, layer, centre.layers[index], next,
+                  index + 1 < network.fusion.size() ? Product::Then::rectify : Product::Then::store);
+        }
     }
 }
 
@@ -300,8 +351,9 @@ void Pass::try_flips(const Network& network) {
 
 void Pass::backward_device(Network& network, int index, float price, bool gates_fixed, Optimiser& optimiser) {
     const DeviceNetwork& device = network.devices[index];
-    const DeviceRows& rows = devices_[index];
+    DeviceRows& rows = devices_[index];
     const Shape& shape = network.shape;
+    const int content_errors = device.output.state > 0 ? state_errors_ : output_errors_ + device.gates;
     const bool fixed = gates_fixed && device.decides();
     int errors = output_errors_;
     if (device.kind == GateKind::entropy) {
@@ -317,17 +369,19 @@ void Pass::backward_device(Network& network, int index, float price, bool gates_
                                 {row(centre_errors_.front() + (shape.summed ? 0 : device.first_value)),
                                  row(shares_), price, conditions_.score_decay,
                                  device.gates > 0 && !fixed ? row(errors) : nullptr,
-                                 device.compresses() ? row(errors + device.gates) : nullptr},
+                                 device.compresses() ? row(content_errors) : nullptr},
                                 lanes_);
     }
-    if (device.remembers()) {
-        recurrences_[index].backward(network, device, row(rows.outputs), row(rows.sent), spoke(index),
-                                     price / static_cast<float>(lanes_.count), row(errors),
-                                     optimiser.gradient());
-        optimiser.update_memory(network, device.memory);
+    if (device.has_news()) {
+        rows.news.backward(*kernels_, spoke(index), price / static_cast<float>(lanes_.count),
+                           row(content_errors), optimiser.gradient() + device.news.offset);
+        optimiser.update_news(network, device.news);
+    }
+    if (device.output.state > 0) {
+        rows.cell.backward(*kernels_, row(content_errors), row(errors), lanes_);
     }
     if (!fixed && device.hidden.outputs > 0) {
-        const int first_hidden = 1 + device.features;
+        const int first_hidden = 1 + device.encoded;
         multiply({&network.weights[device.output.offset + first_hidden], 1, device.output.stride,
                   device.hidden.outputs, device.output.outputs, row(errors), row(hidden_errors_),
                   Product::Then::mask, row(rows.inputs + first_hidden)});
@@ -351,13 +405,20 @@ void Pass::backward(Network& network, std::span<const float> prices, bool gates_
     });
     for (std::size_t index = network.fusion.size(); index-- > 0;) {
         const Dense& layer = network.fusion[index];
+        int errors = centre_errors_[index + 1];
+        if (layer.state > 0) {
+            centre_cell_.backward(*kernels_, row(errors), row(cell_errors_), lanes_);
+            errors = cell_errors_;
+        }
         if (index > 0 || devices_learn) {
-            multiply({&network.weights[layer.offset + 1], 1, layer.stride, layer.inputs, layer.outputs,
-                      row(centre_errors_[index + 1]), row(centre_errors_[index]),
-                      index > 0 ? Product::Then::mask : Product::Then::store,
+            const int heard = network.shape.summed ? network.shape.values : network.values;
+            const bool rectified = index > 0 && network.fusion[index - 1].state == 0;
+            multiply({&network.weights[layer.offset + 1], 1, layer.stride, index > 0 ? layer.inputs : heard,
+                      layer.outputs, row(errors), row(centre_errors_[index]),
+                      rectified ? Product::Then::mask : Product::Then::store,
                       row(centre_.layers[index] + 1)});
         }
-        update_layer(network, layer, 0, centre_errors_[index + 1], centre_.layers[index], optimiser);
+        update_layer(network, layer, 0, errors, centre_.layers[index], optimiser);
     }
     // The last device's rows are the likeliest to be in the cache still.
     for (int index = static_cast<int>(devices_.size()); index-- > 0;) {

@@ -19,7 +19,7 @@ struct Conditions {
     float score_decay = 0; // GateErrors explains it.
     float smoothing = 0;   // This share of each label is spread over all classes.
     bool leaky = false;    // Gate explains it.
-    bool masked = false;   // Devices without a gate speak where the caller has set spoke().
+    bool masked = false;   // The caller has set sensed(), and spoke() for devices without a gate.
     Timeline timeline;
 };
 
@@ -50,18 +50,22 @@ public:
     float* spoke(int device) { return row(centre_.spoke + device); }
     // Under memory, spoke() says whose message the centre holds, and this says who really transmits.
     const float* sent(int device) const { return row(devices_[device].sent); }
+    float* sensed(int sensor) { return row(sensed_ + sensor); } // It is 1 where a switched sensor runs.
     const float* picks() const { return row(picks_); } // See Flip; device d counts from d * shape.gates.
 
 private:
     // Row numbers. What a layer reads starts with a row of ones, for the bias.
     struct DeviceRows {
-        int inputs = 0; // The ones are followed by the features and the hidden units.
+        int inputs = 0; // The ones are followed by all that `output` reads.
         int outputs = 0;
         int weights = 0;
         int probabilities = 0;
         int entropy = 0;
-        int held = 0;
+        int content = 0; // The gate sends these.
+        int states = 0;
         int sent = 0;
+        StateCell cell;
+        NewsGate news;
     };
 
     struct CentreRows {
@@ -76,6 +80,7 @@ private:
     Gate gate_of(const Network& network, int index, const CentreRows& centre);
     void forward_centre(const Network& network, const CentreRows& centre);
     void try_flips(const Network& network);
+    void encode(const Network& network, int index);
     void forward_device(const Network& network, int index);
     void drop_out(int first_row, int count, int device);
     void open_by_entropy(const DeviceNetwork& device, int index);
@@ -97,17 +102,22 @@ private:
     std::vector<const std::int16_t*> samples_;
     Floats rows_;
     std::vector<DeviceRows> devices_;
-    std::vector<Recurrence> recurrences_; // Each device with memory has one.
     CentreRows centre_;
     CentreRows flipped_;
     std::vector<int> centre_errors_; // They match CentreRows::layers, without the ones.
+    StateCell centre_cell_;
+    int cell_outputs_ = 0; // These and their errors are those of the centre's cell.
+    int cell_errors_ = 0;
+    int features_ = 0; // The threshold encoder reads these, for one device after another.
+    int sensed_ = 0;
     int flipped_weights_ = 0;
     int picks_ = 0;
     int slopes_ = 0;
     int labels_ = 0;
     int shares_ = 0;        // Each lane has this share in the mean over the batch.
     int loss_shares_ = 0;   // These are the shares times the class weights.
-    int output_errors_ = 0; // These two serve one device after another.
+    int output_errors_ = 0; // These three serve one device after another.
+    int state_errors_ = 0;
     int hidden_errors_ = 0;
 };
 

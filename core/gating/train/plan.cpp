@@ -1,5 +1,6 @@
 #include "gating/train/plan.h"
 
+#include "data/samples/augment.h"
 #include "gating/kernels/kernels.h"
 #include "gating/methods/methods.h"
 #include "gating/model/playlist.h"
@@ -11,9 +12,24 @@ namespace tacet::gating {
 
 namespace {
 
-// Test samples transmit a little more or less than training samples. Aiming a little above S
-// keeps the budget either way.
-constexpr double saving_margin = 1.02;
+// A lone device with memory may switch off all of its sensors but the cheapest.
+void choose_switched(Shape& shape, const InputSpec& input, const GatingSettings& settings) {
+    const std::vector<double>& prices = settings.sensor_prices;
+    if (!shape.is_board() || shape.timer || settings.sensing == Sensing::always || prices.size() < 2 ||
+        prices.size() != input.devices.front().sensors().size()) {
+        return;
+    }
+    const auto cheapest = static_cast<int>(std::ranges::min_element(prices) - prices.begin());
+    for (int sensor = 0; sensor < std::ssize(prices); ++sensor) {
+        if (sensor != cheapest) {
+            shape.switched.push_back(sensor);
+        }
+    }
+    for (const FeatureInfo& feature : input.feature_info()) {
+        shape.switch_of_feature.push_back(
+            feature.sensor == cheapest ? -1 : feature.sensor - (feature.sensor > cheapest ? 1 : 0));
+    }
+}
 
 Shape shape_of(const Dataset& data, const GatingSettings& settings, Method method) {
     Shape shape{.classes = static_cast<int>(data.classes.size()), .hidden = settings.hidden};
@@ -21,7 +37,14 @@ Shape shape_of(const Dataset& data, const GatingSettings& settings, Method metho
         shape.features.push_back(data.input.feature_count(device));
     }
     shape.kinds.assign(shape.features.size(), GateKind::always);
-    info_of(method).shape(shape, settings);
+    if (method == Method::open &&
+        method_for(data, {.model = settings.model, .gates = settings.gates}) == Method::hard) {
+        shape_hard(shape, settings);
+        std::ranges::fill(shape.kinds, GateKind::always);
+    } else {
+        info_of(method).shape(shape, settings);
+    }
+    choose_switched(shape, data.input, settings);
     return shape;
 }
 
@@ -60,10 +83,9 @@ void check_size(const Shape& shape, int batch) {
 void choose_optimiser(Plan& plan, const GatingSettings& settings, double samples) {
     constexpr double most_multiply_adds = 4e11; // This many forward take about half a minute.
     const Network layout(plan.shape);
-    const bool wide = plan.shape.has_wide_devices();
-    const double wanted = plan.shape.remembers()
-                              ? std::clamp(400.0 * (plan.shape.classes - 4), 1600.0, 3200.0)
-                              : std::clamp(samples / 3, wide ? 6000.0 : 4000.0, 12'000.0);
+    const bool wide = plan.shape.has_wide_devices() || plan.encoder == Encoder::thresholds;
+    const double wanted = plan.shape.remembers() ? std::clamp(samples / 3, 1200.0, 3200.0)
+                                                 : std::clamp(samples / 3, wide ? 6000.0 : 4000.0, 12'000.0);
     const double affordable = most_multiply_adds / static_cast<double>(layout.weight_count) / plan.batch;
     const double steps = std::max(std::min({wanted, 500 + 4 * samples, affordable}), 300.0);
     plan.steps = settings.steps.value_or(100 * static_cast<int>(steps / 100));
@@ -103,6 +125,17 @@ Method method_for(const Dataset& data, const GatingSettings& settings) {
     return settings.method;
 }
 
+Aim aim_for(const InputSpec& input, const GatingSettings& settings) {
+    const bool apart = input.window_length > 1 && input.window_stride >= input.window_length;
+    return settings.aim != Aim::automatic             ? settings.aim
+           : apart || !settings.alarms.events.empty() ? Aim::time
+                                                      : Aim::windows;
+}
+
+int trial_steps(const Plan& plan) {
+    return std::min((plan.steps + 2) / 3, plan.shape.remembers() ? 600 : 1500);
+}
+
 GatingSettings Plan::resolve(GatingSettings settings) const {
     const bool priced = info_of(settings.method).priced;
     settings.method = method;
@@ -116,7 +149,12 @@ GatingSettings Plan::resolve(GatingSettings settings) const {
     if (shape.remembers()) {
         settings.heartbeat = std::ranges::max(shape.heartbeats);
         settings.splice = splice;
+        settings.centre_state = shape.centre_state;
     }
+    settings.encoder = encoder;
+    settings.aim = aim;
+    settings.copies = copies;
+    settings.turn = turn;
     settings.steps = steps;
     settings.batch = batch;
     settings.learning_rate = learning_rate;
@@ -128,7 +166,9 @@ GatingSettings Plan::resolve(GatingSettings settings) const {
 
 Plan Plan::with_subset(const std::vector<int>& subset, GateKind others) const {
     Plan plan = *this;
-    std::ranges::fill(plan.shape.kinds, others);
+    for (const int device : shape.speakers()) {
+        plan.shape.kinds[device] = others;
+    }
     for (const int device : subset) {
         plan.shape.kinds[device] = GateKind::always;
     }
@@ -140,9 +180,19 @@ Plan make_plan(const Dataset& data, const GatingSettings& settings) {
     if (data.train.empty() || data.classes.size() < 2 || data.input.devices.empty()) {
         throw InputError("training needs samples of at least two classes, from at least one device");
     }
-    Plan plan{
-        .method = method_for(data, settings), .batch = settings.batch.value_or(128), .seed = settings.seed};
+    Plan plan{.method = method_for(data, settings),
+              .batch = settings.batch.value_or(128),
+              .seed = settings.seed,
+              .encoder = settings.encoder == Encoder::automatic ? Encoder::features : settings.encoder,
+              .aim = aim_for(data.input, settings)};
     plan.shape = shape_of(data, settings, plan.method);
+    // The paper's methods are trained on the recordings as they are.
+    constexpr int usual_copies = 7;
+    constexpr double usual_turn = 10;
+    const bool turnable = data.table && has_axes(data);
+    const bool varied = data.table && data.clocked && (turnable || data.input.window_stride > 1);
+    plan.copies = varied ? settings.copies.value_or(plan.shape.flags ? usual_copies : 0) : 0;
+    plan.turn = turnable && plan.copies > 0 ? settings.turn.value_or(usual_turn) : 0;
     if (plan.shape.remembers()) {
         plan.batch = (settings.batch.value_or(512) + lane_multiple - 1) / lane_multiple * lane_multiple;
         plan.splice = settings.splice.value_or(needs_splicing(data) ? 120 : 0);
@@ -153,9 +203,9 @@ Plan make_plan(const Dataset& data, const GatingSettings& settings) {
     plan.goal = {.lambda = priced && !settings.saving ? settings.lambda.value_or(0) : 0,
                  .budget = settings.budget,
                  .relative_prices = relative_prices(settings.message_prices, data.input.devices.size())};
-    if (settings.method == Method::greedyent || (priced && settings.saving)) {
+    if (settings.method == Method::greedyent || (priced && settings.saving && !plan.shape.is_board())) {
         const double saving = settings.saving.value_or(baseline_saving);
-        plan.goal.rate = saving > 1 ? 1 / (saving * saving_margin) : 1;
+        plan.goal.rate = 1 / saving;
     }
     if (plan.shape.kinds.front() == GateKind::sigmoid) {
         plan.gate_threshold =

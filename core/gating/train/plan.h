@@ -20,8 +20,12 @@ struct Plan {
     double dropout = 0;
     int splice = 0;
     int seed = 0;
+    Encoder encoder = Encoder::features;
+    Aim aim = Aim::windows;
+    int copies = 0;
+    double turn = 0;
 
-    // The devices in `subset` always speak, and the rest become `others`.
+    // The devices in `subset` always speak, and the rest of those that can speak become `others`.
     Plan with_subset(const std::vector<int>& subset, GateKind others) const;
 
     // Returns the settings with the value that this plan gives to each "auto".
@@ -30,6 +34,11 @@ struct Plan {
 
 // Replaces auto. Throws InputError if the method needs a clock that the data lacks.
 Method method_for(const Dataset& data, const GatingSettings& settings);
+
+Aim aim_for(const InputSpec& input, const GatingSettings& settings);
+
+// This many steps rank networks much as a full training does.
+int trial_steps(const Plan& plan);
 
 // Throws InputError if the data cannot be trained on, or the network would be too large.
 Plan make_plan(const Dataset& data, const GatingSettings& settings);

@@ -10,6 +10,10 @@ namespace tacet::gating {
 
 std::optional<GatingRun> preview_from(const GatingRun& last, const Dataset& data,
                                       const GatingSettings& settings, int threads, const Progress& progress) {
+    const Poll poll = [&] { progress.report(0, "Moving the thresholds"); };
+    if (last.model.sends_answers()) {
+        return retune_sensing(last, data, settings, threads, poll);
+    }
     GatingSettings same_network = settings;
     same_network.lambda = last.settings.lambda;
     same_network.saving = last.settings.saving;
@@ -18,7 +22,6 @@ std::optional<GatingRun> preview_from(const GatingRun& last, const Dataset& data
         to_json(last.model.input) != to_json(data.input)) {
         return std::nullopt;
     }
-    const Poll poll = [&] { progress.report(0, "Moving the thresholds"); };
     GatingRun run{.settings = settings,
                   .resolved = last.resolved,
                   .data = data.summary,
@@ -28,7 +31,7 @@ std::optional<GatingRun> preview_from(const GatingRun& last, const Dataset& data
                   .steps = last.steps,
                   .curve = last.curve};
     const Playlist playlist = make_playlist(data, data.train, last.splice(), settings.seed).excerpt(1024);
-    const Encoded encoded = encode(run.model, data, playlist.samples, threads, poll);
+    const Encoded encoded = encode(run.model, data, playlist, threads, poll);
     const std::vector<double> rates = transmit_rates(run.model, playlist, encoded);
     const bool busiest = settings.budget == Budget::busiest;
     const double rate = busiest ? std::ranges::max(rates)

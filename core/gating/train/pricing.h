@@ -30,6 +30,8 @@ public:
     // Takes each batch's transmit rates. The goal comes into force as `ramp` goes from 0 to 1.
     void update(std::span<const float> rates, double ramp);
 
+    void aim_at(double rate) { goal_.rate = rate; }
+
     std::span<const float> prices() const { return prices_; }
 
     // Returns lambda, or under a budget the price that now holds it.

@@ -1,9 +1,7 @@
 #include "gating/train/subsets.h"
 
-#include "support/parallel.h"
+#include "gating/train/relevance.h"
 #include "support/text.h"
-
-#include <Eigen/Core>
 
 #include <algorithm>
 #include <cmath>
@@ -45,33 +43,14 @@ Subset draw_subset(const Ranking& ranking, int devices, int size, Random& random
     return first_devices(std::move(arrivals), size);
 }
 
-// Returns how much one feature tells of the class: the chi-squared statistic of a table of eight bins.
-double relevance(const Inputs& inputs, int feature, std::span<const int> samples) {
-    constexpr int bins = 8;
-    Eigen::ArrayXXd table = Eigen::ArrayXXd::Constant(bins, std::ssize(inputs.class_weights), 1e-3);
-    for (const int sample : samples) {
-        const float deviations =
-            (inputs.features_of(sample)[feature] - inputs.means[feature]) * inputs.gains[feature];
-        table(static_cast<int>(std::clamp(2 * deviations + bins / 2.F, 0.F, bins - 1.F)),
-              inputs.data.labels[sample]) += 1;
-    }
-    const Eigen::ArrayXXd expected =
-        table.matrix().rowwise().sum().lazyProduct(table.matrix().colwise().sum()) / table.sum();
-    return ((table - expected).square() / expected).sum();
-}
-
 // Sampling can miss one telling device among hundreds, but a look at every feature cannot.
-Subset most_relevant(Trainer& ranker, int size) {
+Subset most_relevant(Trainer& ranker, std::span<const int> speakers, int size) {
     const Inputs& inputs = ranker.pass().inputs();
-    const std::vector<int> samples = spread_over(inputs.data.train, 4096);
+    const std::vector<double> relevance =
+        device_relevance(inputs, inputs.data.train, [&] { ranker.pass().poll(); });
     std::vector<std::pair<double, int>> order;
-    for (const DeviceNetwork& device : ranker.network().devices) {
-        double best = 0;
-        for (int feature = 0; feature < device.features; ++feature) {
-            best = std::max(best, relevance(inputs, device.first_feature + feature, samples));
-        }
-        order.emplace_back(-best, static_cast<int>(order.size()));
-        ranker.pass().poll();
+    for (const int device : speakers) {
+        order.emplace_back(-relevance[device], static_cast<int>(order.size()));
     }
     return first_devices(std::move(order), size);
 }
@@ -101,7 +80,9 @@ std::vector<Subset> all_subsets(int devices, int size, std::size_t most) {
 }
 
 Shortlist rank_subsets(Trainer& ranker, std::span<const int> validation, int size, std::size_t count) {
-    const int devices = static_cast<int>(ranker.network().devices.size());
+    // Until they are returned, subsets hold places among the speakers.
+    const std::vector<int> speakers = ranker.plan().shape.speakers();
+    const int devices = static_cast<int>(speakers.size());
     const std::vector<int> samples = spread_over(validation, 1024);
     Pass& pass = ranker.pass();
     Ranking ranking;
@@ -110,7 +91,7 @@ Shortlist rank_subsets(Trainer& ranker, std::span<const int> validation, int siz
             return;
         }
         for (int device = 0; device < devices; ++device) {
-            std::fill_n(pass.spoke(device), pass.capacity(),
+            std::fill_n(pass.spoke(speakers[device]), pass.capacity(),
                         std::ranges::binary_search(subset, device) ? 1.F : 0.F);
         }
         const Assessment result = assess(pass, ranker.network(), samples, {.masked = true});
@@ -120,7 +101,7 @@ Shortlist rank_subsets(Trainer& ranker, std::span<const int> validation, int siz
 
     std::vector<Subset> subsets = all_subsets(devices, size, sampling_rounds * samples_a_round);
     const bool sampled = subsets.empty();
-    const Subset relevant = sampled ? most_relevant(ranker, size) : subsets.front();
+    const Subset relevant = sampled ? most_relevant(ranker, speakers, size) : subsets.front();
     add(relevant);
     Random random(ranker.plan().seed, 2000);
     for (std::size_t round = 0; round < (sampled ? sampling_rounds : 1); ++round) {
@@ -135,14 +116,15 @@ Shortlist rank_subsets(Trainer& ranker, std::span<const int> validation, int siz
     for (std::size_t place = 0; place < std::min(count, ranking.size()); ++place) {
         subsets.push_back(ranking[place].second);
     }
-    if (!sampled) {
-        return {std::move(subsets)};
-    }
     // With so many devices, the ranking network has seen too little of each to be the only judge.
-    if (std::ranges::find(subsets, relevant) == subsets.end()) {
+    if (sampled && std::ranges::find(subsets, relevant) == subsets.end()) {
         subsets.push_back(relevant);
     }
-    return {std::move(subsets), static_cast<int>(ranking.size())};
+    for (Subset& subset : subsets) {
+        std::ranges::transform(subset, subset.begin(), [&](int place) { return speakers[place]; });
+    }
+    const bool partial = sampled || speakers.size() < ranker.network().devices.size();
+    return {std::move(subsets), partial ? std::optional(static_cast<int>(ranking.size())) : std::nullopt};
 }
 
 std::unique_ptr<Trainer> train_ranker(const ModelSelection& selection, int size) {
@@ -155,14 +137,17 @@ std::unique_ptr<Trainer> train_ranker(const ModelSelection& selection, int size)
 
 Candidate best_subset(const ModelSelection& selection, const Shortlist& shortlist, bool previewed) {
     std::vector<Candidate> candidates(shortlist.subsets.size());
-    parallel_for(shortlist.subsets.size(), selection.threads, [&](std::size_t index) {
+    const auto score = [&](std::size_t index, int /*fold*/) {
         candidates[index] =
             selection.explore(selection.plan.with_subset(shortlist.subsets[index], GateKind::never),
                               3 + static_cast<int>(index), previewed && index == 0);
         candidates[index].fixed_subset = {.devices = shortlist.subsets[index], .sampled = shortlist.sampled};
-    });
-    return std::move(*std::ranges::min_element(candidates, {},
-                                               [&](const Candidate& each) { return selection.cost(each); }));
+        return -selection.cost(candidates[index]);
+    };
+    return std::move(
+        candidates[select_candidates(candidates.size(), {.threads = selection.shared.threads()}, score)
+                       .front()
+                       .index]);
 }
 
 FixedSubset describe_subset(const ModelSelection& selection, const Candidate& fixed, const Candidate* gated,
@@ -182,12 +167,8 @@ FixedSubset describe_subset(const ModelSelection& selection, const Candidate& fi
     for (const int device : subset) {
         names.push_back(selection.inputs.data.input.devices[device].name);
     }
-    if (names.size() > most_names) {
-        names[most_names - 1] = fmt::format("{} more", names.size() - most_names + 1);
-        names.resize(most_names);
-    }
-    const std::string who =
-        fmt::format("{} of the {} devices ({})", subset.size(), selection.devices(), join(names, ", "));
+    const std::string who = fmt::format("{} of the {} devices ({})", subset.size(), selection.devices(),
+                                        listed(names, most_names));
     const std::string figures = fmt::format("{:.1f}% against {:.1f}% with gates, on validation samples",
                                             100 * accuracy, 100 * gated_accuracy);
     if (gated == nullptr) {

@@ -1,24 +1,33 @@
+// A training from end to end: choose the settings, select a network, finish and quantise it, set what follows
+// the scores on validation samples, and only then look at the test samples.
+#include "gating/decision/tuning.h"
 #include "gating/methods/methods.h"
 #include "gating/model/evaluate.h"
+#include "gating/model/health.h"
 #include "gating/model/quantise.h"
+#include "gating/model/sensing.h"
 #include "gating/model/thresholds.h"
-#include "gating/run.h"
+#include "gating/train/choices.h"
 #include "gating/train/model_selection.h"
 #include "gating/training.h"
 #include "support/parallel.h"
 
+#include <QJsonDocument>
+
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <numeric>
 
 namespace tacet::gating {
 
 namespace {
 
-bool same_but_for_bits(GatingSettings first, const GatingSettings& second) {
-    first.bits = second.bits;
-    return first == second;
-}
+// All that comes of training, before the sensors and the decision are set. No test sample has shaped it.
+struct TrainedNetwork {
+    GatingRun run;
+    Network floating;
+    std::vector<Validation> validations;
+};
 
 // From 8 bits up, rounding the finished network loses next to nothing. Raw features have long tails and need
 // more.
@@ -26,30 +35,166 @@ bool needs_fine_tuning(const Plan& plan, int bits) {
     return bits < (plan.shape.values > 0 ? 8 : 10);
 }
 
-// With few groups, a long training learns their peculiarities. Returns a short length in place of the plan's
-// if that does a point better on groups held out of training. Gates need the long one to settle.
-int steps_for_new_groups(const Plan& plan, const Inputs& inputs, int threads, const Progress& progress) {
-    constexpr int short_steps = 100;
-    constexpr std::size_t splits = 3;
-    const std::array lengths{short_steps, std::min(plan.steps, 1500)};
-    std::array<double, 2 * splits> scores{};
-    parallel_for(scores.size(), threads, [&](std::size_t task) {
-        const Holdout samples = hold_out(inputs.data, 1.0 / 3, plan.seed ^ static_cast<int>(task / 2 << 16U));
-        if (!samples.held.empty() && !samples.kept.empty()) {
-            const auto poll = [&] { progress.report(0, "Choosing how long to train"); };
-            Plan trial = plan;
-            trial.steps = lengths[task % 2];
-            Trainer trainer(trial, inputs, 0, poll);
-            trainer.explore(samples.kept, [&](Trainer&) { poll(); });
-            scores[task] =
-                assess(trainer.pass(), trainer.network(), spread_over(samples.held, 8192)).weighted_accuracy;
+// Under a budget, this also moves the thresholds of news to it, in `floating` too if that is given.
+GatedModel integer_model(Trainer& trainer, const GatingSettings& settings, std::span<const int> samples,
+                         int threads, const Poll& poll, Network* floating = nullptr) {
+    constexpr std::size_t most_calibrated = 16'384;
+    const Dataset& data = trainer.pass().inputs().data;
+    const Plan& plan = trainer.plan();
+    GatedModel model = quantise(trainer.network(), settings.bits, trainer.pass(), samples);
+    if (plan.goal.rate && model.remembers()) {
+        const Playlist some = playlist_of_some(data, samples, plan, most_calibrated);
+        const std::vector<double> factors = meet_rate(model, some, encode(model, data, some, threads, poll),
+                                                      *plan.goal.rate, settings.budget, poll);
+        for (std::size_t device = 0; device < factors.size() && floating != nullptr; ++device) {
+            floating->devices[device].threshold = static_cast<float>(factors[device]);
+        }
+    }
+    return model;
+}
+
+// Alarms need more hours than one fold holds, so each fold of the training groups gets a sister of the
+// network.
+std::vector<Validation> cross_validations(const TrainingData& training, const GatingSettings& resolved,
+                                          Monitor& monitor) {
+    std::vector<Validation> sisters(cross_folds);
+    monitor.begin("Training on folds, for the alarms", 0.9, std::int64_t{cross_folds} * *resolved.steps);
+    parallel_for(sisters.size(), training.threads(), [&](std::size_t index) {
+        const int fold = 1 + static_cast<int>(index);
+        const ModelSelection selection(training, resolved, fold, monitor);
+        Trainer trainer(selection.plan, selection.inputs, 0, monitor.poll());
+        trainer.explore(selection.samples.kept, monitor.count());
+        sisters[index] = {integer_model(trainer, resolved, selection.samples.kept, 1, monitor.poll()),
+                          training.fold(fold)->held};
+    });
+    return sisters;
+}
+
+TrainedNetwork train_network(const TrainingData& training, GatingRun run, Monitor& monitor) {
+    const Dataset& data = training.data();
+    const int threads = training.threads();
+    GatingSettings settings = run.settings;
+    run.choice = choose_network(training, settings, monitor);
+    if (info_of(settings.method).priced && !settings.lambda && !settings.saving &&
+        !make_plan(data, settings).shape.is_board()) {
+        settings.lambda = choose_lambda(training, settings, monitor);
+    }
+    auto selection = std::make_unique<ModelSelection>(training, settings, 0, monitor);
+    Candidate winner = info_of(selection->plan.method).select(*selection);
+    // Memory did harm with the gates open, but a tight budget may need it all the same.
+    if (settings.method != run.settings.method && settings.saving) {
+        settings.method = Method::change;
+        auto other = std::make_unique<ModelSelection>(training, settings, 0, monitor);
+        if (Candidate rival = select_only(*other);
+            rival.validation.weighted_accuracy > winner.validation.weighted_accuracy + validation_noise) {
+            run.choice = {"memory, which this saving needs", run.choice->chosen,
+                          rival.validation.weighted_accuracy, winner.validation.weighted_accuracy};
+            winner = std::move(rival);
+            selection = std::move(other);
+        }
+    }
+    Trainer& trainer = *winner.trainer;
+    run.fixed_subset = std::move(winner.fixed_subset);
+    run.resolved = trainer.plan().resolve(run.settings);
+    run.class_weights.emplace(selection->inputs.class_weights.begin(), selection->inputs.class_weights.end());
+    run.timer = winner.timer;
+    run.lambda = trainer.lambda();
+    run.steps = trainer.plan().steps;
+
+    std::vector<Validation> validations;
+    if (settings.alarms.events.empty()) {
+        validations.push_back(
+            {quantise(trainer.network(), std::max(settings.bits, 8), trainer.pass(), selection->samples.kept),
+             training.fold(0)->held});
+    } else {
+        validations = cross_validations(training, *run.resolved, monitor);
+    }
+    if (trainer.plan().goal.rate) {
+        trainer.tighten(selection->surprise(winner));
+    }
+
+    // A narrow model is fine-tuned with its rounding. Its twin finishes in floating point, to show the cost.
+    std::optional<Trainer> twin;
+    if (needs_fine_tuning(trainer.plan(), settings.bits)) {
+        twin = trainer;
+    }
+    monitor.begin("Fine-tuning", 0.95, (run.steps - trainer.steps_taken()) * (twin ? 2 : 1));
+    parallel_for(twin ? 2 : 1, threads, [&](std::size_t task) {
+        if (task == 0) {
+            trainer.finish(data.train, twin ? settings.bits : 0, monitor.follow(winner.curve));
+        } else {
+            twin->finish(data.train, 0, monitor.count());
         }
     });
-    double lead = 0;
-    for (std::size_t split = 0; split < splits; ++split) {
-        lead += (scores[2 * split] - scores[2 * split + 1]) / splits;
+    run.train_seconds = trainer.seconds();
+    run.curve = std::move(winner.curve);
+    Network floating = (twin ? *twin : trainer).network();
+    run.model = integer_model(trainer, settings, data.train, threads, monitor.poll(), &floating);
+    return {std::move(run), std::move(floating), std::move(validations)};
+}
+
+// A board's lambda and all alarm settings act after training, so moving them reuses the network.
+std::shared_ptr<const TrainedNetwork> kept_network(const TrainingData& training, const GatingRun& run,
+                                                   const Plan& plan, Monitor& monitor) {
+    static Memo<TrainedNetwork> memo(2);
+    GatingSettings bearing = run.settings;
+    if (!plan.shape.is_board() && bearing.alarms.events.empty()) {
+        return std::make_shared<const TrainedNetwork>(train_network(training, run, monitor));
     }
-    return lead > 0.01 ? short_steps : plan.steps;
+    bearing.alarms = {.events = bearing.alarms.events};
+    if (plan.shape.is_board()) {
+        bearing.lambda = bearing.sensor_duty = std::nullopt;
+        bearing.sensing = Sensing::automatic;
+    }
+    const QJsonArray key{to_json(training.key()), to_json(bearing), to_json(plan.shape.switched),
+                         to_json(training.data().test)};
+    return memo.get(QJsonDocument(key).toJson(QJsonDocument::Compact).toStdString(),
+                    [&] { return train_network(training, run, monitor); });
+}
+
+// Sets the stages around the network: its sensors' checks and plan, and the decision.
+void tune(GatingRun& run, const Dataset& data, std::vector<Validation> validations,
+          const GatingSettings& settings, int threads, const Poll& poll) {
+    fit_health(run.model, data);
+    const double lambda = tune_sensing(run.model, data, validations, settings, threads, poll);
+    if (run.model.sends_answers()) {
+        run.lambda = lambda;
+        run.resolved->lambda = run.price();
+    }
+    for (Validation& validation : validations) {
+        validation.model.sensing = run.model.sensing;
+    }
+    tune_decision(run.model, data, validations, settings.alarms, threads, poll);
+    if (const std::vector<bool> read = run.model.features_read(); std::ranges::count(read, false) > 0) {
+        run.model.input.skip_unread(read);
+    }
+    run.model.check();
+}
+
+// The floating-point network gets the sensors that the integer one asked for.
+std::vector<int> float_answers(const GatingRun& run, const Network& network, const Inputs& inputs,
+                               const Playlist& playlist, int threads, const Poll& poll) {
+    Pass pass(network, inputs, 4 * lane_multiple, poll);
+    const std::vector<std::uint8_t> sensed =
+        network.shape.switched.empty() ? std::vector<std::uint8_t>()
+                                       : replay(run.model, inputs.data, playlist, threads, poll).sensed;
+    std::vector<int> answers;
+    for (const Stretch stretch : playlist.stretches) {
+        Conditions conditions{.masked = !sensed.empty()};
+        for (int first = stretch.first, end = first + stretch.count; first < end; first += pass.capacity()) {
+            const int count = std::min(pass.capacity(), end - first);
+            for (int sensor = 0; sensor < std::ssize(network.shape.switched); ++sensor) {
+                std::copy_n(&sensed[first], count, pass.sensed(sensor));
+                std::fill_n(pass.spoke(0), count, 1.F);
+            }
+            std::ranges::copy(
+                assess(pass, network, std::span(playlist.samples).subspan(first, count), conditions)
+                    .predictions,
+                std::back_inserter(answers));
+            conditions.timeline.restarts = 0;
+        }
+    }
+    return answers;
 }
 
 void warn(GatingRun& run, const Dataset& data) {
@@ -64,6 +209,12 @@ void warn(GatingRun& run, const Dataset& data) {
                                            settings.lambda || settings.saving
                                                ? "Lower lambda or the saving."
                                                : "On validation samples, listening did no better."));
+    } else if (run.model.sends_answers()) {
+        if (settings.saving && saving < 0.95 * *settings.saving) {
+            run.warnings.push_back(fmt::format("A single board sends whenever its answer changes, which "
+                                               "saves only {:.3g}× on the test samples.",
+                                               saving));
+        }
     } else if (run.model.remembers()) {
         if (settings.saving && saving < 0.95 * *settings.saving) {
             run.warnings.push_back(fmt::format(
@@ -73,7 +224,7 @@ void warn(GatingRun& run, const Dataset& data) {
                     : "They change more often than the training samples, or their recordings are short."));
         }
     } else if (settings.saving && settings.method != Method::base && settings.method != Method::limbase &&
-               std::abs(saving / *settings.saving - 1) > 0.05 &&
+               settings.method != Method::open && std::abs(saving / *settings.saving - 1) > 0.05 &&
                !(run.fixed_subset && run.fixed_subset->chosen)) {
         run.warnings.push_back(fmt::format("The gates were set to save {:.3g}× on the training samples, but "
                                            "save {:.3g}× on the test samples.",
@@ -85,26 +236,77 @@ void warn(GatingRun& run, const Dataset& data) {
     }
 }
 
+// A run keeps no figures of the hardware, which are given anew for each training.
+GatingSettings without_hardware(GatingSettings settings) {
+    settings.sensor_prices.clear();
+    settings.start_up_seconds = 0;
+    settings.wake_on_motion = false;
+    return settings;
+}
+
 } // namespace
 
 GatingRun train(const Dataset& data, const GatingSettings& settings, int threads, const Progress& progress,
                 const Preview& preview) {
-    return train_after(nullptr, data, settings, threads, progress, preview);
+    const Plan plan = make_plan(data, settings);
+    check_alarms(settings.alarms, data);
+    const TrainingData training(data, settings, threads, progress);
+    const GatingRun shown{.settings = without_hardware(settings), .data = data.summary, .steps = plan.steps};
+    Monitor monitor(shown, data, plan, progress, preview);
+    const auto trained = kept_network(training, {.settings = settings, .data = data.summary}, plan, monitor);
+
+    monitor.begin("Testing the integer model", 1, 1);
+    GatingRun run = trained->run;
+    run.settings = shown.settings;
+    run.data = data.summary;
+    run.resolved = without_hardware(*run.resolved);
+    run.resolved->alarms = settings.alarms;
+    run.resolved->sensing = settings.sensing;
+    run.resolved->sensor_duty = settings.sensor_duty;
+    tune(run, data, trained->validations, settings, threads, monitor.poll());
+    const Playlist playlist = run.playlist(data);
+    evaluate(
+        run, data, playlist,
+        float_answers(run, trained->floating, training.inputs_for({}), playlist, threads, monitor.poll()),
+        threads, monitor.poll());
+    run.curve.push_back({run.steps, run.accuracy, run.transmit_rates});
+    warn(run, data);
+    return run;
 }
 
-GatingSettings settled(const Dataset& /*data*/, GatingSettings settings, int /*threads*/,
-                       const Progress& /*progress*/) {
+GatingSettings settled(const Dataset& data, GatingSettings settings, int threads, const Progress& progress) {
+    const GatingRun unseen;
+    const Preview none;
+    Monitor monitor(unseen, data, make_plan(data, settings), progress, none);
+    choose_network(TrainingData(data, settings, threads, progress), settings, monitor);
     return settings;
 }
 
 GatingRun train_trial(const Dataset& data, const GatingSettings& settings, int threads,
                       const Progress& progress) {
-    GatingSettings brief = settings;
-    const Plan plan = make_plan(data, settings);
-    brief.method = plan.method;
-    brief.steps = settings.steps.value_or(plan.steps / 4);
-    brief.lambda = settings.lambda.value_or(0);
-    return train(data, brief, threads, progress);
+    const Poll poll = [&] { progress.report(0, "Training briefly"); };
+    Plan plan = make_plan(data, settings);
+    check_alarms(settings.alarms, data);
+    plan.steps = settings.steps.value_or(trial_steps(plan));
+    const TrainingData training(data, settings, threads, progress);
+    training.fit(plan, -1);
+    const Inputs inputs = training.inputs_for(plan);
+    Trainer trainer(plan, inputs, 0, poll);
+    trainer.explore(data.train);
+    if (needs_fine_tuning(plan, settings.bits)) {
+        trainer.finish(data.train, settings.bits);
+    }
+    GatingRun run{.settings = without_hardware(settings),
+                  .data = data.summary,
+                  .lambda = trainer.lambda(),
+                  .steps = plan.steps,
+                  .train_seconds = trainer.seconds()};
+    run.resolved = plan.resolve(run.settings);
+    run.class_weights.emplace(inputs.class_weights.begin(), inputs.class_weights.end());
+    run.model = integer_model(trainer, settings, data.train, threads, poll);
+    tune(run, data, {{run.model, reported_samples(data)}}, settings, threads, poll);
+    evaluate(run, data, run.playlist(data), {}, threads, poll, Figures::orders);
+    return run;
 }
 
 GatedModel untrained_model(const InputSpec& input, const std::vector<std::string>& classes,
@@ -120,71 +322,6 @@ GatedModel untrained_model(const InputSpec& input, const std::vector<std::string
     const Inputs inputs(blank);
     Trainer trainer(make_plan(blank, settings), inputs, 0, [] {});
     return quantise(trainer.network(), settings.bits, trainer.pass(), blank.train);
-}
-
-GatingRun train_after(const GatingRun* last, const Dataset& data, const GatingSettings& settings, int threads,
-                      const Progress& progress, const Preview& preview) {
-    Plan plan = make_plan(data, settings);
-    bool seeks_price = info_of(plan.method).priced && !settings.lambda && !settings.saving;
-    if (seeks_price && last != nullptr && same_but_for_bits(last->settings, settings)) {
-        plan.goal.lambda = last->lambda;
-        seeks_price = false;
-    }
-    const Inputs inputs(data, settings.class_weights, progress);
-    if (plan.method == Method::base && data.split == SplitKind::group && !settings.steps) {
-        plan.steps = steps_for_new_groups(plan, inputs, threads, progress);
-    }
-    GatingRun run{.settings = settings, .data = data.summary, .steps = plan.steps};
-    Monitor monitor(run, data, plan, progress, preview);
-
-    const MethodInfo& method = info_of(plan.method);
-    const ModelSelection selection{inputs, settings, plan, threads, monitor, validation_split(data, plan)};
-    Candidate winner = seeks_price ? select_with_price(selection) : method.select(selection);
-    run.fixed_subset = std::move(winner.fixed_subset);
-    run.resolved = winner.trainer->plan().resolve(settings);
-    run.class_weights.emplace(inputs.class_weights.begin(), inputs.class_weights.end());
-    run.timer = winner.timer;
-    run.lambda = winner.trainer->lambda();
-
-    // A narrow model is fine-tuned with its rounding. Its twin finishes in floating point, to show the cost.
-    Trainer& trainer = *winner.trainer;
-    std::optional<Trainer> twin;
-    if (needs_fine_tuning(plan, settings.bits)) {
-        twin = trainer;
-    }
-    monitor.begin("Fine-tuning", 0.95, (plan.steps - trainer.steps_taken()) * (twin ? 2 : 1));
-    parallel_for(twin ? 2 : 1, threads, [&](std::size_t task) {
-        if (task == 0) {
-            trainer.finish(data.train, twin ? settings.bits : 0, monitor.follow(winner.curve));
-        } else {
-            twin->finish(data.train, 0, monitor.count());
-        }
-    });
-    run.train_seconds = trainer.seconds();
-
-    monitor.begin("Testing the integer model", 1, 1);
-    Trainer& floating = twin ? *twin : trainer;
-    run.model = quantise(trainer.network(), settings.bits, trainer.pass(), data.train);
-    if (const std::optional<double> rate = trainer.plan().goal.rate; rate && plan.shape.remembers()) {
-        const Playlist some = playlist_of_some(data, data.train, plan, 16'384);
-        const std::vector<double> factors =
-            meet_rate(run.model, some, encode(run.model, data, some.samples, threads, monitor.poll()),
-                      *rate < 1 ? *rate / winner.surprise : 1, settings.budget, monitor.poll());
-        for (std::size_t device = 0; device < factors.size(); ++device) {
-            floating.network().devices[device].threshold = static_cast<float>(factors[device]);
-        }
-    }
-    const Playlist playlist = run.playlist(data);
-    const std::vector<int> float_answers =
-        assess(floating.pass(), floating.network(), playlist.samples).predictions;
-    twin.reset();
-    winner.trainer.reset();
-    run.model.check();
-    evaluate(run, data, playlist, float_answers, threads, monitor.poll());
-    run.curve = std::move(winner.curve);
-    run.curve.push_back({plan.steps, run.accuracy, run.transmit_rates});
-    warn(run, data);
-    return run;
 }
 
 } // namespace tacet::gating

@@ -3,6 +3,7 @@
 #include "gating/model/quantise.h"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <numeric>
@@ -72,9 +73,9 @@ Trainer::Trainer(const Plan& plan, const Inputs& inputs, int stream, const Poll&
       pass_(network_, inputs, plan.batch, poll, with), optimiser_(network_, with),
       pricing_(plan.goal, network_, plan.steps), batch_(plan.batch), rates_(network_.devices.size()) {
     // Gates start open: a device that is never heard cannot show what it is worth.
-    network_.start(random_, plan.shape.flags ? 2 : 1);
+    network_.start(random_, plan.shape.scales_messages() ? 1 : 2);
     for (DeviceNetwork& device : network_.devices) {
-        device.threshold = device.remembers() ? device.threshold : plan.gate_threshold;
+        device.threshold = device.decides() ? plan.gate_threshold : device.threshold;
     }
 }
 
@@ -83,43 +84,20 @@ int Trainer::exploring_steps(const Plan& plan) {
 }
 
 void Trainer::use(std::span<const int> samples) {
-    if (plan_.shape.remembers()) {
-        streams_ = Streams(pass_.inputs().data, samples, plan_.splice);
-    } else {
-        order_.assign(samples.begin(), samples.end());
-        next_ = 0;
-    }
+    batches_ = Batches(pass_.inputs(), samples, plan_.shape, plan_.splice);
 }
 
-void Trainer::draw_batch(Conditions& conditions) {
-    if (plan_.shape.remembers()) {
-        conditions.timeline = {true, streams_.draw(batch_, random_)};
-        conditions.masked = true;
-        // The noise is added to the logarithm of the news, which spans less than a score.
-        conditions.gate_noise /= 6;
-        for (int device = 0; device < std::ssize(rates_); ++device) {
-            float* heard = pass_.spoke(device);
-            for (int lane = 0; lane < plan_.batch; ++lane) {
-                heard[lane] = lane >= training_streams       ? heard[lane - training_streams]
-                              : streams_.hears(lane, device) ? 1
-                                                             : 0;
-            }
-        }
-        return;
-    }
-    // The order is shuffled as it is used, so no step waits for a whole epoch's shuffle.
-    for (int& sample : batch_) {
-        const std::uint64_t left = order_.size() - next_;
-        std::swap(order_[next_], order_[next_ + ((random_.next() >> 32U) * left >> 32U)]);
-        sample = order_[next_];
-        next_ = left > 1 ? next_ + 1 : 0;
+void Trainer::tighten(double factor) {
+    if (plan_.goal.rate && *plan_.goal.rate < 1) {
+        *plan_.goal.rate /= factor;
+        pricing_.aim_at(*plan_.goal.rate);
     }
 }
 
 void Trainer::step(double learning_rate, Conditions conditions, double ramp, bool gates_fixed) {
     const auto started = std::chrono::steady_clock::now();
     [[maybe_unused]] const FlushDenormals flush;
-    draw_batch(conditions);
+    batches_.draw(batch_, random_, pass_, conditions);
     conditions.input_noise = static_cast<float>(plan_.input_noise);
     conditions.dropout = static_cast<float>(plan_.dropout);
     conditions.score_decay = gate_score_decay;
@@ -132,8 +110,11 @@ void Trainer::step(double learning_rate, Conditions conditions, double ramp, boo
     optimiser_.begin_step(learning_rate, plan_.weight_decay);
     pass_.backward(network_, pricing_.prices(), gates_fixed, optimiser_);
     if (!gates_fixed) {
+        // Training restarts far more often than a device does, so the message after a boot is not counted.
+        const auto boots = static_cast<float>(std::popcount(conditions.timeline.restarts));
         for (int device = 0; device < std::ssize(rates_); ++device) {
-            rates_[device] = std::reduce(pass_.sent(device), pass_.sent(device) + plan_.batch) / plan_.batch;
+            const float sent = std::reduce(pass_.sent(device), pass_.sent(device) + plan_.batch);
+            rates_[device] = (network_.devices[device].has_news() ? sent - boots : sent) / plan_.batch;
         }
         pricing_.update(rates_, ramp);
     }
@@ -146,7 +127,7 @@ void Trainer::check_divergence() const {
     constexpr double diverged_nats = 200;
     double behind = 0;
     for (int lane = 0; lane < plan_.batch; ++lane) {
-        const float truth = pass_.score(std::max(pass_.inputs().data.labels[batch_[lane]], 0))[lane];
+        const float truth = pass_.score(std::max(pass_.inputs().labels[batch_[lane]], 0))[lane];
         float top = truth;
         for (int label = 0; label < plan_.shape.classes; ++label) {
             top = std::max(top, pass_.score(label)[lane]);
@@ -179,7 +160,7 @@ void Trainer::meet_budget(std::span<const int> samples) {
 void Trainer::explore(std::span<const int> samples, const StepCallback& after_step) {
     use(samples);
     const int steps = exploring_steps(plan_);
-    const bool noisy = plan_.shape.flags;
+    const bool noisy = !plan_.shape.scales_messages();
     constexpr double ramp_share = 0.4;
 
     for (int index = 0; index < steps; ++index) {
@@ -220,9 +201,8 @@ void Trainer::finish(std::span<const int> samples, int bits, const StepCallback&
         if (index == free_steps) {
             meet_budget(samples);
         }
-        // A soft gate scales its message, whose range therefore moves for as long as the gate does.
-        const bool range_moved =
-            !plan_.shape.flags && index <= free_steps && (index % refit_every == 0 || index == free_steps);
+        const bool range_moved = plan_.shape.scales_messages() && index <= free_steps &&
+                                 (index % refit_every == 0 || index == free_steps);
         if (bits > 0 && (index == 0 || range_moved)) {
             round_messages(network_, pass_, samples);
         }
@@ -232,7 +212,7 @@ void Trainer::finish(std::span<const int> samples, int bits, const StepCallback&
         const bool fixed = index >= free_steps;
         optimiser_.freeze(static_cast<int>((index - first_freeze) / freezing_steps * network_.rows));
         step(peak * plan_.learning_rate * schedule(index, steps, 0),
-             {.gate_noise = plan_.shape.flags && !fixed ? noise : 0}, 1, fixed);
+             {.gate_noise = plan_.shape.scales_messages() || fixed ? 0 : noise}, 1, fixed);
         if (after_step) {
             after_step(*this);
         }
@@ -242,8 +222,7 @@ void Trainer::finish(std::span<const int> samples, int bits, const StepCallback&
 
 void Trainer::train_on_subsets(std::span<const int> samples, int size, const StepCallback& after_step) {
     use(samples);
-    std::vector<int> devices(network_.devices.size());
-    std::iota(devices.begin(), devices.end(), 0);
+    std::vector<int> devices = plan_.shape.speakers();
     for (int index = 0; index < plan_.steps; ++index) {
         for (const int device : devices) {
             std::fill_n(pass_.spoke(device), pass_.capacity(), 0.F);

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "gating/train/assess.h"
+#include "gating/train/batches.h"
 #include "gating/train/plan.h"
-#include "gating/train/streams.h"
 
 #include <functional>
 
@@ -24,6 +24,9 @@ public:
     // Takes the rest, rounded to `bits` unless that is 0. The gates are fixed for the last of them.
     void finish(std::span<const int> samples, int bits, const StepCallback& after_step = {});
 
+    // Divides the budget of transmissions, if there is one.
+    void tighten(double factor);
+
     // Takes all steps, hearing a random `size` of the devices for each sample, or any number if that is 0.
     void train_on_subsets(std::span<const int> samples, int size, const StepCallback& after_step = {});
 
@@ -41,7 +44,6 @@ public:
     static int exploring_steps(const Plan& plan);
 
 private:
-    void draw_batch(Conditions& conditions);
     void meet_budget(std::span<const int> samples);
     void check_divergence() const;
 
@@ -51,9 +53,7 @@ private:
     Pass pass_;
     Optimiser optimiser_;
     Pricing pricing_;
-    std::vector<int> order_;
-    std::size_t next_ = 0;
-    Streams streams_;
+    Batches batches_;
     std::vector<int> batch_;
     std::vector<float> rates_;
     int steps_taken_ = 0;

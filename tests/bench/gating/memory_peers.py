@@ -2,9 +2,9 @@
 
 Usage: memory_peers.py build/bench/gating_step
 
-A step is 16 streams of 32 samples, with messages of 8 values and hidden layers of 64 and 16. JAX gets
-standardised float32 data, batches and noise drawn beforehand, one batched product for all devices, and the
-whole loop jitted, with the quicker of a rolled and a partly unrolled recurrence.
+A step is 16 streams of 32 samples, with states of 8 values in the devices and of 32 in the centre, and hidden
+layers of 64 and 16. JAX gets standardised float32 data, batches and noise drawn beforehand, one batched
+product for all devices, and the whole loop jitted, with the quicker of a rolled and a partly unrolled recurrence.
 """
 
 import sys
@@ -18,28 +18,40 @@ import jax.numpy as jnp
 import numpy as np
 
 SHAPES = [(5, 4, 6, 32, 200), (5, 119, 6, 32, 60)]  # devices, features, classes, hidden units, steps timed
-STREAMS, LENGTH, VALUES, HEARTBEAT = 16, 32, 8, 64
+STREAMS, LENGTH, VALUES, CENTRE, HEARTBEAT = 16, 32, 8, 32, 64
+
+
+def step_cell(state: Any, outputs: Any) -> Any:
+    clipped = jnp.clip(outputs, -2, 2)
+    value, rate = jnp.split(clipped - clipped * jnp.abs(clipped) / 4, 2, axis=-1)
+    return state + (rate + 1) / 2 * (value - state)
 
 
 def loss(w: list[Any], kept: Any, rows: Any, labels: Any, bars: Any, unroll: int) -> tuple[Any, Any]:
     hidden = jax.nn.relu(rows @ w[0] + w[1])
-    out = jnp.clip(rows @ w[2] + hidden @ w[3] + w[4], -2, 2)
-    values = (out - out * jnp.abs(out) / 4).reshape(len(rows), LENGTH, STREAMS, VALUES).transpose(1, 0, 2, 3)
-    rates, weights = jax.nn.sigmoid(w[5]), jnp.exp(w[6])
+    out = (rows @ w[2] + hidden @ w[3] + w[4]).reshape(len(rows), LENGTH, STREAMS, -1).transpose(1, 0, 2, 3)
+    weights = jnp.exp(w[6])
 
-    def sample(state: Any, given: Any) -> tuple[Any, Any]:
-        (mean, held, wait), (value, bar) = state, given
-        mean = mean + rates * (value - mean)
-        news = (weights * jnp.abs(mean - held)).sum(-1, keepdims=True)
+    def device(before: Any, given: Any) -> tuple[Any, Any]:
+        (state, held, wait), (outputs, bar) = before, given
+        state = step_cell(state, outputs + state @ w[5])
+        news = (weights * jnp.abs(state - held)).sum(-1, keepdims=True)
         smooth = jnp.where(wait > 1, news**4 / (1 + news**4), 0)
         speaks = (news > bar) | (wait <= 1)
         gate = speaks + smooth - jax.lax.stop_gradient(smooth)
-        held = held + gate * (mean - held)
-        return (mean, held, jnp.where(speaks, HEARTBEAT, wait - 1)), (held, gate)
+        held = held + gate * (state - held)
+        return (state, held, jnp.where(speaks, HEARTBEAT, wait - 1)), (held, gate)
 
-    kept, (held, gates) = jax.lax.scan(sample, kept, (values, bars), unroll=unroll)
-    heard = held.transpose(0, 2, 1, 3).reshape(LENGTH * STREAMS, -1)
-    scores = jax.nn.relu(jax.nn.relu(heard @ w[7] + w[8]) @ w[9] + w[10]) @ w[11] + w[12]
+    def centre(state: Any, outputs: Any) -> tuple[Any, Any]:
+        state = step_cell(state, outputs + state @ w[7])
+        return state, state
+
+    in_devices, (held, gates) = jax.lax.scan(device, kept[0], (out, bars), unroll=unroll)
+    heard = held.transpose(0, 2, 1, 3).reshape(LENGTH, STREAMS, -1)
+    in_centre, states = jax.lax.scan(centre, kept[1], heard @ w[8] + w[9], unroll=unroll)
+    kept = (in_devices, in_centre)
+    first = jax.nn.relu(states.reshape(-1, CENTRE) @ w[10] + w[11])
+    scores = jax.nn.relu(first @ w[12] + w[13]) @ w[14] + w[15]
     truth = jax.nn.one_hot(labels, scores.shape[1])
     return (LAMBDA * gates.sum() - (truth * jax.nn.log_softmax(scores)).sum()) / len(labels), kept
 
@@ -51,9 +63,10 @@ def time_jax(devices: int, features: int, classes: int, units: int, steps: int, 
     starts = random.integers(SAMPLES - LENGTH, size=(steps, 1, STREAMS))
     batches = (starts + np.arange(LENGTH)[:, None]).reshape(steps, -1)
     bars = np.exp(0.2 * random.logistic(size=(steps, LENGTH, devices, STREAMS, 1))).astype(np.float32)
-    shapes: list[tuple[int, ...]] = [(devices, features, units), (devices, 1, units), (devices, features, VALUES)]
-    shapes += [(devices, units, VALUES)] + 3 * [(devices, 1, VALUES)]
-    for inputs, outputs in [(devices * VALUES, 64), (64, 16), (16, classes)]:
+    shapes: list[tuple[int, ...]] = [(devices, features, units), (devices, 1, units)]
+    shapes += [(devices, inputs, 2 * VALUES) for inputs in (features, units, 1, VALUES)]
+    shapes += [(devices, 1, VALUES), (CENTRE, 2 * CENTRE)]
+    for inputs, outputs in [(devices * VALUES, 2 * CENTRE), (CENTRE, 64), (64, 16), (16, classes)]:
         shapes += [(inputs, outputs), (1, outputs)]
     weights = [0.1 * random.standard_normal(shape, dtype=np.float32) for shape in shapes]
 
@@ -68,8 +81,8 @@ def time_jax(devices: int, features: int, classes: int, units: int, steps: int, 
             return (w, first, second, count + 1, kept), None
 
         zeros = [jnp.zeros_like(each) for each in w]
-        means = jnp.zeros((devices, STREAMS, VALUES))
-        kept = (means, means, jnp.ones((devices, STREAMS, 1)))
+        states = jnp.zeros((devices, STREAMS, VALUES))
+        kept = ((states, states, jnp.ones((devices, STREAMS, 1))), jnp.zeros((STREAMS, CENTRE)))
         return jax.lax.scan(step, (w, zeros, zeros, 1.0, kept), (order, noise))[0]
 
     jitted = jax.jit(train)
