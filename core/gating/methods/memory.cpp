@@ -37,13 +37,12 @@ void shape_change(Shape& shape, const GatingSettings& settings) {
     std::ranges::fill(shape.kinds, GateKind::always);
     // With memory, wide devices gain nothing from more hidden units.
     shape.device_hidden = settings.device_hidden.value_or(32);
-    // A lone device sends no state, so its state can be wide, and its centre needs none.
-    constexpr int wide_state = 32;
-    const bool lone = shape.features.size() == 1;
-    if (lone && settings.model == Model::automatic) {
-        shape.values = settings.message_values.value_or(wide_state);
+    // A lone device sends no state, so its state can be wide.
+    constexpr int lone_state = 32;
+    if (shape.features.size() == 1 && settings.model == Model::automatic) {
+        shape.values = settings.message_values.value_or(lone_state);
     }
-    shape.centre_state = lone ? 0 : settings.centre_state.value_or(wide_state);
+    shape.centre_state = settings.centre_state.value_or(0);
     // Heartbeats take no more than a quarter of a budget.
     const int usual = std::max(64, static_cast<int>(std::ceil(4 * settings.saving.value_or(1))));
     shape.heartbeats.assign(shape.features.size(), settings.heartbeat.value_or(usual));

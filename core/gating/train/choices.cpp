@@ -17,6 +17,9 @@ namespace {
 // Early stopping looks at a trial after these shares of its steps.
 constexpr std::array stopping_shares = {0.125, 0.25, 0.5};
 
+constexpr double negligible_gain = 0.003;
+constexpr int steps_for_gates = 600; // Gates take this long to answer a price.
+
 struct TrialScores {
     double accuracy = 0; // With memory, it is the mean of the recorded order and a shuffled one.
     std::array<double, stopping_shares.size()> early{};
@@ -136,9 +139,11 @@ std::optional<Choice> choose_network(const TrainingData& training, GatingSetting
                                      Monitor& monitor) {
     const Dataset& data = training.data();
     std::vector<GatingSettings> candidates = network_candidates(data, settings);
-    // Only with few groups does a long training learn their peculiarities.
-    const bool may_stop = !settings.steps && data.split == SplitKind::group &&
-                          (candidates.size() > 1 || settings.method == Method::base);
+    // Without memory a step is cheap, and only few groups give a long training peculiarities to learn.
+    const bool may_stop =
+        !settings.steps &&
+        (candidates.front().method == Method::change ||
+         (data.split == SplitKind::group && (candidates.size() > 1 || settings.method == Method::base)));
     if (candidates.size() == 1 && !may_stop) {
         return std::nullopt;
     }
@@ -167,20 +172,21 @@ std::optional<Choice> choose_network(const TrainingData& training, GatingSetting
         settings.method = Method::hard;
     }
     if (may_stop) {
-        // The candidates are now the whole training, and then ever earlier stops.
-        const std::size_t stop =
-            select_candidates(
-                1 + stopping_shares.size(), {.folds = cross_folds, .tolerance = validation_noise},
-                [&](std::size_t index, int fold) {
-                    const TrialScores scores = trial(winner, fold);
-                    return index == 0 ? scores.accuracy : scores.early[stopping_shares.size() - index];
-                })
-                .front()
-                .index;
-        if (stop > 0) {
+        // Training stops at the first look after which validation gained next to nothing.
+        const std::size_t stop = select_candidates(stopping_shares.size() + 1,
+                                                   {.folds = cross_folds, .tolerance = negligible_gain},
+                                                   [&](std::size_t index, int fold) {
+                                                       const TrialScores scores = trial(winner, fold);
+                                                       return index < stopping_shares.size()
+                                                                  ? scores.early[index]
+                                                                  : scores.accuracy;
+                                                   })
+                                     .front()
+                                     .index;
+        if (stop < stopping_shares.size()) {
             // A whole schedule spends half of its steps at a low rate, so it gets twice as many.
-            settings.steps =
-                static_cast<int>(2 * stopping_shares[stopping_shares.size() - stop] * *best.steps);
+            const int steps = static_cast<int>(2 * stopping_shares[stop] * *best.steps);
+            settings.steps = settings.method == Method::base ? steps : std::max(steps, steps_for_gates);
         }
     }
     if (ranking.size() == 1) {
@@ -199,8 +205,7 @@ std::optional<Choice> choose_network(const TrainingData& training, GatingSetting
 double choose_lambda(const TrainingData& training, const GatingSettings& settings, Monitor& monitor) {
     GatingSettings brief = settings;
     const Plan plan = make_plan(training.data(), settings);
-    // Gates close slowly, so they get more steps than other trials.
-    brief.steps = std::max(plan.steps / 3, std::min(plan.steps, 400));
+    brief.steps = std::max(trial_steps(plan), std::min(plan.steps, steps_for_gates));
     const auto trial = [&](double lambda) {
         GatingSettings priced = brief;
         priced.lambda = lambda;
