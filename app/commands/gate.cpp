@@ -2,12 +2,12 @@
 #include "cli/data_options.h"
 #include "cli/experiment_options.h"
 #include "energy/runs.h"
-#include "experiment/design/design_space.h"
 #include "experiment/design/sampling_rate.h"
 #include "experiment/trials.h"
 #include "gating/methods/methods.h"
 #include "gating/run.h"
 #include "gating/studies/frontier.h"
+#include "gating/training.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -235,9 +235,10 @@ public:
         check_trials(trials_, data, settings_.seed);
         if (price_by_energy_) {
             settings_.message_prices =
-                energy_prices(untrained_run(data.input, data, settings_).model, energy_);
+                energy::message_prices(gating::untrained_model(data.input, data.classes, settings_), energy_);
         }
-        const GatingRun run = gating::train(data, settings_, console.threads, progress.part(0.2, 1));
+        const GatingRun run = gating::train(data, energy::with_hardware(settings_, data, energy_),
+                                            console.threads, progress.part(0.2, 1));
         console.warn(run.warnings);
         const Run repeated =
             with_trials({source, energy_, make_result(run)}, trials_, data, console.threads, progress);
