@@ -1,5 +1,6 @@
 #include "data/catalogue/demos.h"
 
+#include "data/catalogue/falls_demo.h"
 #include "data/source.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -229,9 +230,10 @@ struct Simulation {
     double period; // It is in seconds, or 0 without a clock.
 };
 
-constexpr std::array<Simulation, 6> simulations{{
+constexpr std::array<Simulation, 7> simulations{{
     {"demo:workout", "Workout (simulated)", workout, 1},
     {"demo:body", "Body sensors (simulated)", body, 1},
+    {"demo:falls", "Falls (simulated)", falls_demo, 1},
     {"demo:gaussians-a", "Four Gaussians A (simulated)", gaussians_a, 0},
     {"demo:gaussians-b", "Four Gaussians B (simulated)", gaussians_b, 0},
     {"demo:drift", "Drifting machine (simulated)", drift, 1},

@@ -530,12 +530,12 @@ private:
             cells.insert(cells.end(), grid.times.begin(), grid.times.end());
             return;
         }
-        if (column.is_signal && !own.rows.empty() && own.clock.step > 0 &&
+        if (recipe_.averages() && column.is_signal && !own.rows.empty() && own.clock.step > 0 &&
             own.clock.step * same_rate < step_) {
             const Column& from = devices_[column.sources[0].device].sheet.columns[column.sources[0].column];
             std::optional<double>& scale = scales_[index];
             scale = scale ? *scale : decimal_scale(from);
-            append_filtered(from, own, grid, step_, *scale, missing_, cells);
+            append_averaged(from, own, grid, grid.latest[column.sources[0].device], *scale, missing_, cells);
             return;
         }
         const std::size_t first = cells.size();

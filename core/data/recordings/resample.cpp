@@ -1,9 +1,10 @@
 #include "data/recordings/resample.h"
 
-#include "data/recordings/low_pass.h"
+#include "data/recordings/cell_copier.h"
 #include "support/error.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace tacet {
 namespace {
@@ -118,29 +119,49 @@ TimeGrid make_grid(std::span<const Track> tracks, double step, bool break_at_gap
     return grid;
 }
 
-void append_filtered(const Column& column, const Track& track, const TimeGrid& grid, double step,
-                     double scale, std::span<const double> missing, std::vector<double>& cells) {
-    LowPass filter(step);
-    const double slack = same_instant(track);
-    double heard = -std::numeric_limits<double>::infinity();
-    std::size_t next = 0;
-    for (const double time : grid.times) {
-        for (; next < track.rows.size() && track.times[next] <= time + slack; ++next) {
-            const double cell = column.cells[track.rows[next]];
-            if (std::isnan(cell) || std::ranges::find(missing, cell) != missing.end()) {
-                continue;
+void append_averaged(const Column& column, const Track& track, const TimeGrid& grid,
+                     std::span<const int> latest, double scale, std::span<const double> missing,
+                     std::vector<double>& cells) {
+    for (int row = 0; row < std::ssize(latest); ++row) {
+        const bool follows = row > 0 && latest[row - 1] >= 0 && !std::ranges::binary_search(grid.breaks, row);
+        double sum = 0;
+        int count = 0;
+        for (int at = follows ? std::min(latest[row - 1] + 1, latest[row]) : latest[row];
+             at >= 0 && at <= latest[row]; ++at) {
+            if (const double cell = column.cells[track.rows[at]];
+                !std::isnan(cell) && std::ranges::find(missing, cell) == missing.end()) {
+                sum += scale > 0 ? std::round(cell * scale) : cell;
+                ++count;
             }
-            if (track.times[next] - heard > track.longest_gap) {
-                filter.reset(track.times[next], cell);
-            } else {
-                filter.input(track.times[next], cell);
-            }
-            heard = track.times[next];
         }
-        const double value = time - heard <= track.longest_gap ? filter.output(time) : Column::empty;
-        cells.push_back(!std::isfinite(value) ? Column::empty
-                        : scale > 0           ? std::round(value * scale) / scale
-                                              : value);
+        const double mean = count == 0  ? Column::empty
+                            : scale > 0 ? std::round(sum / count) / scale
+                                        : sum / count;
+        cells.push_back(std::isfinite(mean) ? mean : Column::empty);
+    }
+}
+
+void OwnRows::add(const Sheet& sheet, const std::string& label, const Track& track, const TimeGrid& grid,
+                  double step) {
+    const auto column = std::ranges::find(sheet.columns, label, &Column::name);
+    std::optional<CellCopier> copier;
+    if (column != sheet.columns.end()) {
+        labels.name = label;
+        copier.emplace(*column, labels);
+    }
+    firsts.resize(std::max<std::size_t>(firsts.size(), 1));
+    const std::vector<int>& latest = grid.latest[0];
+    for (int row = 0; row < std::ssize(latest); ++row) {
+        const bool ends = row + 1 == std::ssize(latest) || std::ranges::binary_search(grid.breaks, row + 1);
+        const int end =
+            ends ? static_cast<int>(
+                       std::ranges::lower_bound(track.times, grid.times[row] + step - same_instant(track)) -
+                       track.times.begin())
+                 : latest[row + 1];
+        for (int at = latest[row]; copier && at < end; ++at) {
+            labels.cells.push_back((*copier)(track.rows[at]));
+        }
+        firsts.push_back(firsts.back() + std::max(0, end - latest[row]));
     }
 }
 

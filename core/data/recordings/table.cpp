@@ -63,6 +63,7 @@ void index_rows(Table& table, const Progress& progress) {
     }
     cut_samples(table, labels, group_of_recording, times);
     times = std::vector<double>();
+    table.sha256 = digest(table, labels, group_of_recording);
     table.group_names = groups.names;
 
     std::vector<int> channels;
@@ -121,6 +122,8 @@ std::shared_ptr<const Table> make_table(const LoadedSheet& loaded, const Recipe&
         throw InputError("{} has no column of readings. {}", loaded.name, join(roles.warnings.list(), " "));
     }
     auto table = std::make_shared<Table>(Table{loaded.name, {}, recipe, loaded.sheet, std::move(roles)});
+    table->sensors = find_sensors(*loaded.sheet, recipe, table->roles);
+    table->units = find_units(*loaded.sheet, recipe);
     table->warnings.add(loaded.sheet->warnings);
     table->warnings.add(table->roles.warnings);
     index_rows(*table, progress.part(0, 0.8));
@@ -135,7 +138,6 @@ std::shared_ptr<const Table> make_table(const LoadedSheet& loaded, const Recipe&
     const double resampled_seconds = loaded.sheet->layout ? loaded.sheet->layout->row_seconds : 0;
     table->row_seconds = resampled_seconds > 0 ? resampled_seconds
                                                : recipe.period.value_or(std::isfinite(seconds) ? seconds : 0);
-    table->sha256 = digest(*table);
     return table;
 }
 

@@ -1,6 +1,7 @@
 // A sheet whose columns have roles and whose rows are cut into samples: all that does not depend on the seed.
 #pragma once
 
+#include "data/infer/motion_sensors.h"
 #include "data/recordings/layout.h"
 #include "data/recordings/sequence.h"
 #include "data/samples/split.h"
@@ -14,6 +15,8 @@ struct Table {
     Recipe recipe;
     std::shared_ptr<const Sheet> sheet;
     Roles roles;
+    std::vector<DeviceSensors> sensors; // There is an entry for each device.
+    std::vector<std::string> units;     // There is one for each column, which may be empty.
 
     std::vector<std::string> classes;
     std::vector<std::string> group_names; // It is empty if the groups are just the recordings.

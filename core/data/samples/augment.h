@@ -29,8 +29,8 @@ struct CopySettings {
 bool has_axes(const Dataset& data);
 
 // Cuts new samples by the device code, from only the rows of `samples` (ascending) and of the unlabelled
-// samples among them. Each copy starts at another row, and turns each device anew for each recording or
-// stretch.
+// samples among them. Each copy starts at another row, and turns each device anew after every break and every
+// 128 samples.
 //
 // The result has no table, and all of its labelled samples are in `train`. It has no samples at all if a copy
 // could not differ from the original, as when single rows have no axes and are not spliced.

@@ -6,9 +6,36 @@
 #include "data/samples/scale.h"
 #include "support/text.h"
 
+#include <QString>
+
+#include <cmath>
 #include <set>
 
 namespace tacet {
+
+namespace {
+
+int longest_still(const std::vector<double>& values) {
+    int longest = 0;
+    for (int index = 0, run = 0; index < std::ssize(values); ++index) {
+        run = index > 0 && values[index] == values[index - 1] ? run + 1 : 1;
+        longest = std::max(longest, run);
+    }
+    return longest;
+}
+
+// "acc_x" and "acc_y" give "acc magnitude".
+std::string magnitude_name(const std::string& first, const std::string& second) {
+    QString stem = QString::fromStdString(first);
+    const QString other = QString::fromStdString(second);
+    stem.truncate(std::ranges::mismatch(stem, other).in1 - stem.begin());
+    while (!stem.isEmpty() && !stem.back().isLetterOrNumber()) {
+        stem.chop(1);
+    }
+    return (stem.isEmpty() ? first : stem.toStdString()) + " magnitude";
+}
+
+} // namespace
 
 MissingValues::MissingValues(const Recipe& recipe) {
     for (const std::string& text : recipe.missing) {
@@ -17,7 +44,7 @@ MissingValues::MissingValues(const Recipe& recipe) {
 }
 
 Channel fit_channel(const Column& column, bool categorical, const TrainingRows& rows,
-                    const MissingValues& missing) {
+                    const MissingValues& missing, std::optional<int> decimals) {
     Channel channel{.name = column.name, .range = ChannelRange()};
     const auto values_of = [&](const std::vector<int>& some) {
         std::vector<double> values;
@@ -33,8 +60,9 @@ Channel fit_channel(const Column& column, bool categorical, const TrainingRows& 
         const std::vector<double> values = values_of(rows.all);
         std::vector<std::vector<double>> classes(rows.of_class.size());
         std::ranges::transform(rows.of_class, classes.begin(), values_of);
-        fit_scale(channel, values, std::move(classes), rows.windowed);
+        fit_scale(channel, values, std::move(classes), rows.windowed, decimals);
         channel.range->has_gaps = 10 * values.size() < 9 * rows.all.size();
+        channel.range->longest_still = longest_still(values);
         return channel;
     }
     const auto gaps =
@@ -59,6 +87,41 @@ Channel fit_channel(const Column& column, bool categorical, const TrainingRows& 
     return channel;
 }
 
+void fit_magnitude(DeviceInput& device, Axes& axes, const std::vector<const Column*>& columns,
+                   const TrainingRows& rows, const MissingValues& missing) {
+    const auto axis = [&](int index) -> Channel& { return device.channels[axes.channels[index]]; };
+    const int decimals = std::max({axis(0).decimals, axis(1).decimals, axis(2).decimals});
+    for (int index = 0; index < 3; ++index) {
+        const Channel& channel = axis(index);
+        const double reach = std::abs(static_cast<double>(channel.offset)) +
+                             std::max(channel.range->below, channel.range->above);
+        if (channel.origin != 0 ||
+            (channel.decimals < decimals && reach * std::pow(10.0, decimals - channel.decimals) > 2e8)) {
+            return;
+        }
+    }
+    for (int index = 0; index < 3; ++index) {
+        if (axis(index).decimals != decimals) {
+            axis(index) = fit_channel(*columns[axes.channels[index]], false, rows, missing, decimals);
+        }
+    }
+    Channel& magnitude = axes.magnitude.emplace(Channel{magnitude_name(axis(0).name, axis(1).name)});
+    const auto values_of = [&](const std::vector<int>& some) {
+        constexpr std::size_t enough = 16'384;
+        std::vector<double> values;
+        for (std::size_t place = 0; place < some.size(); place += 1 + some.size() / enough) {
+            const auto cell = [&](int index) { return columns[axes.channels[index]]->cells[some[place]]; };
+            if (!missing(cell(0)) && !missing(cell(1)) && !missing(cell(2))) {
+                values.push_back(std::hypot(cell(0), cell(1), cell(2)));
+            }
+        }
+        return values;
+    };
+    std::vector<std::vector<double>> classes(rows.of_class.size());
+    std::ranges::transform(rows.of_class, classes.begin(), values_of);
+    fit_scale(magnitude, values_of(rows.all), std::move(classes), rows.windowed, decimals);
+}
+
 void pair_channels(DeviceInput& device) {
     std::vector<int> varying;
     for (int index = 0; index < std::ssize(device.channels); ++index) {
@@ -75,7 +138,8 @@ void pair_channels(DeviceInput& device) {
 }
 
 SampleReader::SampleReader(const Sheet& sheet, const InputSpec& input, const Recipe& recipe)
-    : sheet_(sheet), missing_(recipe), front_end_(input), feature_count_(input.feature_count()) {
+    : sheet_(sheet), missing_(recipe), front_end_(input), window_length_(input.window_length),
+      feature_count_(input.feature_count()) {
     const ColumnFinder finder(sheet);
     for (const DeviceInput& device : input.devices) {
         std::vector<Source>& sources = devices_.emplace_back();
@@ -111,9 +175,12 @@ std::int32_t SampleReader::reading(Source& source, int row) const {
 const std::vector<std::int32_t>& SampleReader::readings(std::span<const int> rows) {
     readings_.clear();
     for (std::vector<Source>& sources : devices_) {
-        for (const int row : rows) {
-            for (Source& source : sources) {
-                readings_.push_back(reading(source, row));
+        std::size_t first = readings_.size();
+        readings_.resize(first + rows.size() * sources.size());
+        for (Source& source : sources) {
+            for (std::size_t place = first++; const int row : rows) {
+                readings_[place] = reading(source, row);
+                place += sources.size();
             }
         }
     }
@@ -121,8 +188,14 @@ const std::vector<std::int32_t>& SampleReader::readings(std::span<const int> row
 }
 
 void SampleReader::append_features(std::span<const int> rows, std::vector<std::int16_t>& features) {
-    features.resize(features.size() + feature_count_);
-    front_end_.run(readings(rows), std::span(features).last(feature_count_));
+    append_features(rows, 1, features);
+}
+
+void SampleReader::append_features(std::span<const int> rows, int stride,
+                                   std::vector<std::int16_t>& features) {
+    const std::size_t count = (1 + (rows.size() - window_length_) / stride) * feature_count_;
+    features.resize(features.size() + count);
+    front_end_.run(readings(rows), stride, std::span(features).last(count));
 }
 
 void SampleReader::warn(Warnings& warnings) const {

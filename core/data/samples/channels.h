@@ -3,6 +3,7 @@
 
 #include "data/read/sheet.h"
 #include "data/recipe.h"
+#include "data/samples/block_features.h"
 #include "data/samples/input_spec.h"
 
 #include <algorithm>
@@ -31,7 +32,12 @@ struct TrainingRows {
 };
 
 Channel fit_channel(const Column& column, bool categorical, const TrainingRows& rows,
-                    const MissingValues& missing);
+                    const MissingValues& missing, std::optional<int> decimals = {});
+
+// Gives `axes` its magnitude, and its channels one and the same unit of readings, if 32 bits hold that.
+// `columns` are those of the device's channels.
+void fit_magnitude(DeviceInput& device, Axes& axes, const std::vector<const Column*>& columns,
+                   const TrainingRows& rows, const MissingValues& missing);
 
 // Makes each varying numeric channel the partner of the one before it, in a ring if there are three or more.
 void pair_channels(DeviceInput& device);
@@ -45,9 +51,12 @@ public:
     // A reading for every channel of every device.
     const std::vector<std::int32_t>& row_readings(int row) { return readings({&row, 1}); }
 
-    // `rows` are those of one window.
+    // `rows` are usually those of one window.
     const std::vector<std::int32_t>& readings(std::span<const int> rows);
     void append_features(std::span<const int> rows, std::vector<std::int16_t>& features);
+
+    // The same for every window that fits in `rows`, when one starts every `stride` of them.
+    void append_features(std::span<const int> rows, int stride, std::vector<std::int16_t>& features);
 
     // The cells so far that were text in place of a number, or an unknown category.
     void warn(Warnings& warnings) const;
@@ -64,7 +73,8 @@ private:
 
     const Sheet& sheet_;
     MissingValues missing_;
-    FrontEnd front_end_;
+    BlockFeatures front_end_;
+    std::size_t window_length_;
     std::size_t feature_count_;
     std::vector<std::vector<Source>> devices_;
     std::vector<std::int32_t> readings_;

@@ -42,6 +42,19 @@ TrainingRows training_rows(const Table& table, const std::vector<int>& train) {
     return rows;
 }
 
+void give_units(DeviceInput& device, const std::vector<int>& columns, const std::vector<std::string>& units) {
+    for (std::size_t channel = 0; channel < columns.size(); ++channel) {
+        if (const std::string& unit = units[columns[channel]]; !unit.empty()) {
+            device.channels[channel].unit = unit;
+        }
+    }
+    for (Axes& axes : device.axes ? std::span(*device.axes) : std::span<Axes>()) {
+        if (axes.magnitude) {
+            axes.magnitude->unit = device.channels[axes.channels[0]].unit;
+        }
+    }
+}
+
 InputSpec fit_input(const Table& table, const std::vector<int>& train, const Progress& progress) {
     const SampleIndex& index = table.samples;
     const TrainingRows rows = training_rows(table, train);
@@ -54,21 +67,39 @@ InputSpec fit_input(const Table& table, const std::vector<int>& train, const Pro
                     {{}, roles.label, roles.group, roles.time, table.sequence.step}};
     if (const auto& layout = table.sheet->layout; layout && !layout->steps.empty()) {
         input.columns.layout = Recipe{.layout = layout->settings}.to_json();
+        if (layout->row_seconds > 0) {
+            input.resampling = {table.recipe.averages() ? "average" : "pick", layout->row_seconds};
+        }
     }
     for (const Column& column : table.sheet->columns) {
         input.columns.names.push_back(column.name);
     }
     const MissingValues missing(table.recipe);
     double fitted = 0;
-    for (const DeviceRoles& device : roles.devices) {
-        input.devices.push_back({device.name});
-        for (const int column : device.columns) {
+    for (std::size_t number = 0; number < roles.devices.size(); ++number) {
+        DeviceInput& device = input.devices.emplace_back(DeviceInput{roles.devices[number].name});
+        std::vector<const Column*> columns;
+        for (const int column : roles.devices[number].columns) {
             progress.report(fitted++ / static_cast<double>(input.columns.names.size()), "Scaling");
-            input.devices.back().channels.push_back(
-                fit_channel(table.sheet->columns[column], roles.categorical[column], rows, missing));
+            columns.push_back(&table.sheet->columns[column]);
+            device.channels.push_back(fit_channel(*columns.back(), roles.categorical[column], rows, missing));
         }
+        const DeviceSensors& found = table.sensors[number];
+        device.parts = found.sensors.empty() ? std::nullopt : std::optional(found.sensors);
+        for (const std::vector<int>& channels : found.axes) {
+            // Only readings that count from zero can be turned.
+            if (std::ranges::all_of(channels,
+                                    [&](int channel) { return device.channels[channel].origin == 0; })) {
+                Axes& axes =
+                    (device.axes ? *device.axes : device.axes.emplace()).emplace_back(Axes{channels});
+                if (table.recipe.magnitude == "yes" || chooses_magnitudes(table.recipe)) {
+                    fit_magnitude(device, axes, columns, rows, missing);
+                }
+            }
+        }
+        give_units(device, roles.devices[number].columns, table.units);
         if (rows.windowed) {
-            pair_channels(input.devices.back());
+            pair_channels(device);
         }
     }
     input.check();
@@ -203,11 +234,12 @@ Dataset make_dataset(const std::shared_ptr<const Table>& table, int seed, const 
     Holdout split = split_table(*table, seed, data.summary, fold);
     data.train = std::move(split.kept);
     data.test = std::move(split.held);
-    data.standing_labels = data.labels;
-    data.own_row_seconds = table->row_seconds;
+    find_standing_rows(data);
     data.input = fit_input(*table, data.train, progress.part(0, 0.3));
+    data.own_row_seconds =
+        data.input.resampling ? data.input.resampling->own_row_seconds : table->row_seconds;
     if (table->recipe.chooses_features()) {
-        data.input.statistics = choose_features(data, seed, progress.part(0.3, 0.5));
+        choose_features(data, seed, progress.part(0.3, 0.5));
         data.input.check();
     }
     if (data.input.window_length > 1) {
@@ -223,12 +255,21 @@ Dataset make_dataset(const std::shared_ptr<const Table>& table, int seed, const 
     }
     data.features.reserve(samples * data.input.feature_count());
     SampleReader reader(*table->sheet, data.input, table->recipe);
-    const int between_reports = 1 + 200'000 / readings;
-    for (int sample = 0; sample < samples; ++sample) {
-        if (sample % between_reports == 0) {
-            progress.report(0.5 + 0.5 * sample / static_cast<double>(samples), "Computing features");
+    // Windows that follow one another with no rows between them are computed together.
+    const std::vector<int>& starts = table->samples.starts;
+    const int length = data.input.window_length;
+    const int stride = data.input.window_stride;
+    const int most = stride > length ? 1 : 1 + 100'000 / readings;
+    for (int sample = 0, count = 0; sample < samples; sample += count) {
+        progress.report(0.5 + 0.5 * sample / static_cast<double>(samples), "Computing features");
+        count = 1;
+        while (count < most && sample + count < samples &&
+               starts[sample + count] == starts[sample] + count * stride) {
+            ++count;
         }
-        reader.append_features(rows_of(*table, sample), data.features);
+        reader.append_features(
+            std::span(table->sequence.rows).subspan(starts[sample], (count - 1) * stride + length), stride,
+            data.features);
     }
     return data;
 }

@@ -4,12 +4,16 @@
 #include "data/samples/channels.h"
 #include "data/samples/discriminant.h"
 #include "support/random.h"
+#include "support/selection.h"
 
 namespace tacet {
 namespace {
 
 constexpr double least_gain = 0.003; // in the probability of the right class
 constexpr int most_channels = 64;
+
+// While choosing, this bit of a set says that the magnitudes give its features too.
+constexpr FeatureSet of_magnitudes = 1 << 16;
 
 // The model's input with every feature, and only so many numeric channels, evenly spread, that judging is
 // quick.
@@ -20,8 +24,22 @@ InputSpec trial_input(InputSpec input) {
     };
     std::ptrdiff_t channels = 0;
     for (DeviceInput& device : input.devices) {
+        const std::vector<Channel> all = device.channels;
         std::erase_if(device.channels, std::not_fn(is_number));
         device.channels.resize(std::min<std::size_t>(device.channels.size(), most_channels));
+        device.parts.reset();
+        std::vector<Axes> axes = device.axes.value_or(std::vector<Axes>());
+        for (Axes& each : axes) {
+            for (int& channel : each.channels) {
+                channel =
+                    static_cast<int>(std::ranges::find(device.channels, all[channel].name, &Channel::name) -
+                                     device.channels.begin());
+            }
+        }
+        std::erase_if(axes, [&](const Axes& each) {
+            return std::ranges::max(each.channels) == std::ssize(device.channels);
+        });
+        device.axes = std::move(axes);
         channels += std::ssize(device.channels);
     }
     const std::ptrdiff_t step = 1 + (channels - 1) / most_channels;
@@ -36,7 +54,7 @@ InputSpec trial_input(InputSpec input) {
     return input;
 }
 
-// For each of the input's features, the set that holds just its kind.
+// For each of the input's features, the set that holds just what it needs.
 std::vector<FeatureSet> kind_of_each_feature(const InputSpec& input) {
     std::vector<FeatureSet> of_channel;
     FeatureSet set = 1;
@@ -44,17 +62,19 @@ std::vector<FeatureSet> kind_of_each_feature(const InputSpec& input) {
         of_channel.insert(of_channel.end(), kind.outputs.size(), set);
         set <<= 1;
     }
-    std::vector<FeatureSet> kinds(input.feature_count());
-    for (std::size_t feature = 0; feature < kinds.size(); ++feature) {
-        kinds[feature] = of_channel[feature % of_channel.size()];
+    std::vector<FeatureSet> kinds;
+    for (const FeatureInfo& feature : input.feature_info()) {
+        kinds.push_back(of_channel[kinds.size() % of_channel.size()] |
+                        (feature.magnitude < 0 ? 0 : of_magnitudes));
     }
     return kinds;
 }
 
-// The set with one more kind, and the set without the levels. Those say much the same as one another, so they
-// go together: they can tell how a person wore the sensor rather than what the person did.
+// The set with one more kind or the magnitudes, and the set without the levels. Those say much the same as
+// one another, so they go together: they can tell how a person wore the sensor rather than what the person
+// did.
 std::vector<FeatureSet> next_sets(FeatureSet set) {
-    std::vector<FeatureSet> sets{set & ~feature_set({"mean", "minimum", "maximum"})};
+    std::vector<FeatureSet> sets{set & ~feature_set({"mean", "minimum", "maximum"}), set | of_magnitudes};
     for (FeatureSet kind = 1; kind <= every_feature(); kind <<= 1) {
         sets.push_back(set | kind);
     }
@@ -118,7 +138,7 @@ public:
     std::vector<double> probabilities(FeatureSet set) const {
         std::vector<int> columns;
         for (int feature = 0; feature < std::ssize(kinds_); ++feature) {
-            if ((kinds_[feature] & set) != 0) {
+            if ((kinds_[feature] & ~set) == 0) {
                 columns.push_back(feature);
             }
         }
@@ -171,27 +191,39 @@ private:
 
 } // namespace
 
-FeatureSet choose_features(const Dataset& data, int seed, const Progress& progress) {
+bool chooses_magnitudes(const Recipe& recipe) {
+    return recipe.magnitude.empty() && recipe.version >= 3 && recipe.chooses_features();
+}
+
+void choose_features(Dataset& data, int seed, const Progress& progress) {
     const InputSpec input = trial_input(data.input);
-    FeatureSet chosen = basic_features;
-    if (input.devices.empty()) {
-        return chosen;
+    const bool has_magnitudes = std::ranges::any_of(
+        input.feature_info(), [](const FeatureInfo& feature) { return feature.magnitude >= 0; });
+    const bool chooses = chooses_magnitudes(data.table->recipe);
+    FeatureSet chosen = basic_features | (chooses && has_magnitudes ? 0 : of_magnitudes);
+    if (!input.devices.empty()) {
+        const Trial trial(data, input, seed, progress.part(0, 0.8));
+        for (FeatureSet before = 0; before != chosen;) {
+            before = chosen;
+            const std::vector<double> probabilities = trial.probabilities(before);
+            std::vector<FeatureSet> sets = next_sets(before);
+            sets.insert(sets.begin(), before);
+            const auto gain = [&](std::size_t candidate, int) {
+                progress.report(0.9, "Choosing features");
+                return candidate == 0 ? least_gain
+                                      : trial.sure_gain(probabilities, trial.probabilities(sets[candidate]));
+            };
+            chosen = sets[select_candidates(sets.size(), {}, gain)[0].index];
+        }
     }
-    const Trial trial(data, input, seed, progress.part(0, 0.8));
-    for (FeatureSet best = chosen; best != 0;) {
-        chosen = std::exchange(best, 0);
-        const std::vector<double> before = trial.probabilities(chosen);
-        double best_gain = least_gain;
-        for (const FeatureSet candidate : next_sets(chosen)) {
-            progress.report(0.9, "Choosing features");
-            const double gain = trial.sure_gain(before, trial.probabilities(candidate));
-            if (gain > best_gain) {
-                best_gain = gain;
-                best = candidate;
+    data.input.statistics = chosen & ~of_magnitudes;
+    for (DeviceInput& device : data.input.devices) {
+        for (Axes& axes : device.axes ? std::span(*device.axes) : std::span<Axes>()) {
+            if (chooses && (!has_magnitudes || (chosen & of_magnitudes) == 0)) {
+                axes.magnitude.reset();
             }
         }
     }
-    return chosen;
 }
 
 } // namespace tacet

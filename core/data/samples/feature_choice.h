@@ -1,6 +1,7 @@
 // Which kinds of window feature pay for themselves, judged on validation samples.
 #pragma once
 
+#include "data/recipe.h"
 #include "data/samples/dataset.h"
 #include "support/progress.h"
 
@@ -8,6 +9,9 @@ namespace tacet {
 
 // Starts from the basic features, and adds or drops kinds while that makes a linear discriminant clearly
 // better on samples held out of training. `data` needs its split and its scales, but no features yet.
-FeatureSet choose_features(const Dataset& data, int seed, const Progress& progress);
+// It sets them in data.input, whose magnitudes it also drops if they are to be chosen and do not pay.
+void choose_features(Dataset& data, int seed, const Progress& progress);
+
+bool chooses_magnitudes(const Recipe& recipe);
 
 } // namespace tacet

@@ -80,13 +80,15 @@ int decimals_to_reach(double reading, double value) {
         std::clamp<double>(std::floor(std::log10(reading / value)), -most_decimals, most_decimals));
 }
 
-void fit_linear(Channel& channel, const std::vector<double>& values, const Spread& spread) {
+void fit_linear(Channel& channel, const std::vector<double>& values, const Spread& spread,
+                std::optional<int> decimals) {
     channel.constant = spread.deviation == 0;
     if (channel.constant) {
         channel.decimals =
             spread.median == 0
                 ? 0
                 : exact_decimals(values, decimals_to_reach(largest_reading, std::abs(spread.median)));
+        channel.decimals = decimals.value_or(channel.decimals);
         channel.offset = channel.reading(spread.median);
         channel.exponent = -31; // nothing was learnt of other values, so they too give 0
         return;
@@ -98,8 +100,10 @@ void fit_linear(Channel& channel, const std::vector<double>& values, const Sprea
     const int fitting = decimals_to_reach(largest_reading, std::abs(spread.median) + 32 * spread.deviation);
     channel.decimals = exact_decimals(
         values, reach <= std::numeric_limits<std::int32_t>::max() ? std::max(0, useful) : useful);
-    if (channel.decimals > fitting &&
-        !(channel.decimals == 0 && reach <= std::numeric_limits<std::int32_t>::max())) {
+    if (decimals) {
+        channel.decimals = *decimals;
+    } else if (channel.decimals > fitting &&
+               !(channel.decimals == 0 && reach <= std::numeric_limits<std::int32_t>::max())) {
         if (spread.deviation * std::pow(10.0, fitting) >= feature_spread / 2) {
             channel.decimals = fitting;
         } else {
@@ -222,7 +226,8 @@ bool saturates_classes(const Channel& channel, std::vector<std::vector<double>>&
 
 // Readings must resolve the knee and still hold the largest values of every class, outliers aside.
 void fit_logarithm(Channel& channel, const std::vector<double>& values, const Spread& spread,
-                   const Curve& curve, std::vector<std::vector<double>>& classes) {
+                   const Curve& curve, std::vector<std::vector<double>>& classes,
+                   std::optional<int> decimals) {
     channel.origin = curve.of_distance ? channel.origin : 0;
     double largest = curve.knee + std::abs(curve.zero - channel.origin);
     for (std::vector<double>& some : classes) {
@@ -236,7 +241,7 @@ void fit_logarithm(Channel& channel, const std::vector<double>& values, const Sp
     const int resolving = decimals_to_reach(1e4, curve.knee);
     const int fitting =
         std::max(decimals_to_reach(largest_reading / 4, largest), decimals_to_reach(100, curve.knee));
-    channel.decimals = exact_decimals(values, std::min(std::max(0, resolving), fitting));
+    channel.decimals = decimals.value_or(exact_decimals(values, std::min(std::max(0, resolving), fitting)));
     channel.offset = channel.reading(spread.median);
     const double knee = std::round(std::log2(curve.knee * std::pow(10.0, channel.decimals)));
     channel.logarithm = Logarithm{static_cast<int>(std::clamp(knee, 0.0, 30.0)), curve.of_distance};
@@ -245,9 +250,9 @@ void fit_logarithm(Channel& channel, const std::vector<double>& values, const Sp
 } // namespace
 
 void fit_scale(Channel& channel, const std::vector<double>& values, std::vector<std::vector<double>> classes,
-               bool windowed) {
+               bool windowed, std::optional<int> decimals) {
     const Spread spread = values.empty() ? Spread{} : measure(values);
-    fit_linear(channel, values, spread);
+    fit_linear(channel, values, spread, decimals);
     if (channel.constant) {
         return;
     }
@@ -256,7 +261,7 @@ void fit_scale(Channel& channel, const std::vector<double>& values, std::vector<
         curve = Curve{true, spread.median, 2 * spread.deviation};
     }
     if (curve) {
-        fit_logarithm(channel, values, spread, *curve, classes);
+        fit_logarithm(channel, values, spread, *curve, classes, decimals);
     }
     fit_range(channel, classes);
 }

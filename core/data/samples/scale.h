@@ -7,7 +7,8 @@ namespace tacet {
 
 // Sets all but the name and the partner of `channel`. `classes` holds some of the
 // values of each class.
+// With `decimals`, readings have that many and no origin.
 void fit_scale(Channel& channel, const std::vector<double>& values, std::vector<std::vector<double>> classes,
-               bool windowed);
+               bool windowed, std::optional<int> decimals = {});
 
 } // namespace tacet

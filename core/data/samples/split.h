@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/samples/dataset.h"
+#include "data/samples/row_labels.h"
 
 #include <map>
 #include <span>
@@ -26,10 +27,8 @@ struct SampleIndex {
     // The labelled rows of each group. These choose the test groups, so that windows cannot change them.
     std::vector<ClassCounts> group_rows;
 
-    // For the digest that saved runs hold: the label and group of each window that fits within one label,
-    // when windows start anew with each label.
-    std::vector<int> label_marks;
-    std::vector<int> group_marks;
+    std::vector<int> run_starts; // The positions that begin a recording or follow a pause.
+    RowLabels row_labels;
 
     std::vector<int> families;  // for each group, the first of those that share recordings with it
     std::vector<double> times;  // for each position; if empty, the position is the time

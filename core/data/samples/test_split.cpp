@@ -1,6 +1,7 @@
 #include "data/samples/test_split.h"
 
 #include "data/infer/column_names.h"
+#include "data/recordings/groups.h"
 #include "data/samples/neighbours.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -39,11 +40,15 @@ std::vector<bool> named_groups(const Table& table) {
         if (found == names.end() && std::ranges::count_if(names, alike) == 1) {
             found = std::ranges::find_if(names, alike);
         }
+        // Reports give groups by their numbers, as in "#2".
+        for (auto name = names.begin(); found == names.end() && name != names.end(); ++name) {
+            found = wanted == fmt::format("#{}", name - names.begin() + 1) ? name : found;
+        }
         if (found == names.end()) {
-            std::vector<std::string> shown(std::min<std::size_t>(names.size(), 40));
-            std::transform(names.begin(), names.begin() + std::ssize(shown), shown.begin(), excerpt);
-            throw InputError("There is no group \"{}\" to hold out. The groups are {}{}.", excerpt(wanted),
-                             join(shown, ", "), shown.size() < names.size() ? " and more" : "");
+            std::vector<std::string> shown(names.size());
+            std::ranges::transform(names, shown.begin(), excerpt);
+            throw InputError("There is no group \"{}\" to hold out. The groups are {}.", excerpt(wanted),
+                             listed(shown, 40));
         }
         chosen[found - names.begin()] = true;
     }
@@ -111,9 +116,11 @@ std::string plural_of_group(const std::string& source) {
 
 Split split_by_group(const Table& table, int seed, std::optional<Fold> fold, DataSummary& summary) {
     const SampleIndex& index = table.samples;
-    const bool named = !table.recipe.hold_out.empty();
-    const std::vector<bool> chosen = fold    ? fold_groups(table, *fold, seed)
-                                     : named ? named_groups(table)
+    const std::vector<bool> in_test_folder = fold ? std::vector<bool>() : test_folder_groups(table);
+    const bool named = !table.recipe.hold_out.empty() || !in_test_folder.empty();
+    const std::vector<bool> chosen = fold                      ? fold_groups(table, *fold, seed)
+                                     : !in_test_folder.empty() ? in_test_folder
+                                     : named                   ? named_groups(table)
                                              : choose_groups(index, index.group_rows, test_share, seed);
     const std::vector<std::string> names = name_groups(table);
     std::vector<std::string>& held = summary.test_groups.emplace();
@@ -174,7 +181,7 @@ std::vector<std::string> name_groups(const Table& table) {
 }
 
 void choose_split(Table& table) {
-    if (!table.recipe.hold_out.empty()) {
+    if (!table.recipe.hold_out.empty() || !test_folder_groups(table).empty()) {
         if (!table.recipe.split.empty() && table.recipe.split != split_name(SplitKind::group)) {
             throw InputError("Whole groups are to be held out, which the {} split cannot do.",
                              table.recipe.split)

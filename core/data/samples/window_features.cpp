@@ -1,5 +1,6 @@
 #include "data/samples/window_features.h"
 
+#include "data/samples/block_features.h"
 #include "device/tacet_feature_bands.h"
 #include "device/tacet_feature_correlation.h"
 #include "device/tacet_feature_extremes.h"
@@ -10,46 +11,96 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tacet {
 namespace {
 
+// The device's own function for a row, in a loop that the compiler sees whole.
+template <void (*Add)(const tacet_channel*)>
+void add_window(const tacet_channel& channel, const std::int16_t* values,
+                const std::int16_t* partner_values) {
+    // With the state and the moments here, those that a kind does not read cost nothing.
+    std::array<std::uint16_t, TACET_MOMENT_WORDS> moments{};
+    std::array<std::uint16_t, 16> state{};
+    tacet_channel view = channel;
+    view.moments = moments.data();
+    view.state = state.data();
+    for (view.row = 0; view.row < channel.rows; ++view.row) {
+        view.value = values[view.row];
+        view.partner_value = partner_values[view.row];
+        tacet_words_add(moments.data(), 2, view.value);
+        tacet_words_add(moments.data() + 2, 3, view.value * view.value);
+        Add(&view);
+    }
+    const auto result = state;
+    std::copy_n(result.begin(), channel.words, channel.state);
+}
+
+struct FeatureRow {
+    WindowFeature kind;
+    WindowAdder adder = nullptr;
+};
+
+// A kind may keep up to 16 words for a channel.
+template <void (*Add)(const tacet_channel*)>
+FeatureRow with_state(WindowFeature kind) {
+    kind.code.add = Add;
+    return {std::move(kind), add_window<Add>};
+}
+
 // Saved models refer to these rows by their position, so new ones go at the end.
-std::vector<WindowFeature> feature_table(int rows) {
+std::vector<FeatureRow> feature_table(int rows) {
     std::vector<std::string> bands;
     while (bands.size() < tacet_bands_count(rows)) {
         bands.push_back(fmt::format("band {}", bands.size() + 1));
     }
     const auto band_words = static_cast<std::uint8_t>(2 * bands.size());
+    const auto code = [](decltype(tacet_feature::finish) finish, std::uint8_t words) {
+        return tacet_feature{nullptr, finish, words, 0};
+    };
     // clang-format off
-    std::vector<WindowFeature> table{
-        {"mean", "tacet_feature_moments.h", {nullptr, tacet_mean_finish, 0, 0}, {"mean"}, 8, 300},
-        {"deviation", "tacet_feature_moments.h", {nullptr, tacet_deviation_finish, 0, 0}, {"deviation"}, 8, 750},
-        {"minimum", "tacet_feature_extremes.h", {tacet_minimum_add, tacet_minimum_finish, 1, 0}, {"minimum"}, 20, 20},
-        {"maximum", "tacet_feature_extremes.h", {tacet_maximum_add, tacet_maximum_finish, 1, 0}, {"maximum"}, 20, 20},
-        {"bands", "tacet_feature_bands.h", {tacet_bands_add, tacet_bands_finish, band_words, 0}, bands, 75, 50.0 * band_words},
-        {"correlation", "tacet_feature_correlation.h", {tacet_correlation_add, tacet_correlation_finish, 3, 0}, {"correlation"}, 80, 3200, true},
-        {"slope", "tacet_feature_slope.h", {tacet_slope_add, tacet_slope_finish, 1, 0}, {"slope"}, 20, 600},
-        {"skewness", "tacet_feature_skewness.h", {tacet_skewness_add, tacet_skewness_finish, 4, 0}, {"skewness"}, 85, 3600},
+    return {
+        {{"mean", "tacet_feature_moments.h", code(tacet_mean_finish, 0), {"mean"}, 8, 300}},
+        {{"deviation", "tacet_feature_moments.h", code(tacet_deviation_finish, 0), {"deviation"}, 8, 750}},
+        with_state<tacet_minimum_add>({"minimum", "tacet_feature_extremes.h", code(tacet_minimum_finish, 1), {"minimum"}, 20, 20}),
+        with_state<tacet_maximum_add>({"maximum", "tacet_feature_extremes.h", code(tacet_maximum_finish, 1), {"maximum"}, 20, 20}),
+        with_state<tacet_bands_add>({"bands", "tacet_feature_bands.h", code(tacet_bands_finish, band_words), bands, 75, 50.0 * band_words}),
+        with_state<tacet_correlation_add>({"correlation", "tacet_feature_correlation.h", code(tacet_correlation_finish, 3), {"correlation"}, 80, 3200, true}),
+        with_state<tacet_slope_add>({"slope", "tacet_feature_slope.h", code(tacet_slope_finish, 1), {"slope"}, 20, 600}),
+        with_state<tacet_skewness_add>({"skewness", "tacet_feature_skewness.h", code(tacet_skewness_finish, 4), {"skewness"}, 85, 3600}),
     };
     // clang-format on
-    for (WindowFeature& kind : table) {
-        kind.code.outputs = static_cast<std::uint8_t>(kind.outputs.size());
+}
+
+std::vector<FeatureRow> rows_in(FeatureSet set, int rows) {
+    std::vector<FeatureRow> chosen;
+    for (FeatureRow& row : set == 0 ? std::vector<FeatureRow>() : feature_table(rows)) {
+        if ((set & 1) != 0) {
+            row.kind.code.outputs = static_cast<std::uint8_t>(row.kind.outputs.size());
+            chosen.push_back(std::move(row));
+        }
+        set >>= 1;
     }
-    return table;
+    return chosen;
 }
 
 } // namespace
 
 std::vector<WindowFeature> window_features(FeatureSet set, int rows) {
     std::vector<WindowFeature> kinds;
-    for (WindowFeature& kind : set == 0 ? std::vector<WindowFeature>() : feature_table(rows)) {
-        if ((set & 1) != 0) {
-            kinds.push_back(std::move(kind));
-        }
-        set >>= 1;
+    for (FeatureRow& row : rows_in(set, rows)) {
+        kinds.push_back(std::move(row.kind));
     }
     return kinds;
+}
+
+std::vector<WindowAdder> window_adders(FeatureSet set) {
+    std::vector<WindowAdder> adders;
+    for (const FeatureRow& row : rows_in(set, 2)) {
+        adders.push_back(row.adder);
+    }
+    return adders;
 }
 
 FeatureSet every_feature() {

@@ -1,6 +1,7 @@
 #include "data/samples/windows.h"
 
 #include "data/recordings/labels.h"
+#include "data/recordings/resample.h"
 
 namespace tacet {
 namespace {
@@ -38,26 +39,56 @@ void count_group_rows(Table& table, const Codes& labels, const std::vector<int>&
     }
 }
 
-// See SampleIndex::label_marks.
-void mark_labels(Table& table, const Codes& labels, const std::vector<int>& group_of_recording,
-                 const std::vector<double>& times) {
-    const Sequence& sequence = table.sequence;
-    SampleIndex& index = table.samples;
-    const auto label_at = [&](int position) { return labels.of_row[sequence.rows[position]]; };
-    const std::vector<int> breaks = cut_windows(sequence, times, 1, 1).breaks;
-    auto next_break = breaks.begin();
-    std::size_t recording = 0;
-    for (int position = 0, run = 0; position < index.positions; ++position) {
-        const bool is_break = next_break != breaks.end() && *next_break == position;
-        next_break += is_break ? 1 : 0;
-        recording += position == sequence.end_of_recording(recording) ? 1 : 0;
-        run = is_break || label_at(position) != label_at(position - 1) ? 1 : run + 1;
-        if (label_at(position) != unlabelled && run >= index.window_length &&
-            (run - index.window_length) % index.window_stride == 0) {
-            index.label_marks.push_back(label_at(position));
-            index.group_marks.push_back(group_of_recording[recording]);
+// `classes` gives the table's class for each of the names in `labels`.
+RowLabels label_rows(const Table& table, const Codes& labels, const std::vector<int>& classes) {
+    const auto class_of = [&](int row) {
+        return labels.of_row[row] < 0 ? unlabelled : classes[labels.of_row[row]];
+    };
+    const std::vector<int>& rows = table.sequence.rows;
+    RowLabels found{std::vector<int>(rows.size())};
+    std::ranges::transform(rows, found.of_position.begin(), class_of);
+    const OwnRows own;
+    if (own.firsts.empty()) {
+        return found;
+    }
+    // Each row that was kept is the first of those that it stands for, which tells the class of its code.
+    const Codes codes = own.labels.name != table.roles.label
+                            ? Codes()
+                            : read_codes({.columns = {own.labels},
+                                          .lines = std::vector<int>(own.labels.cells.size()),
+                                          .files = {{}}},
+                                         own.labels.name, table.recipe.label_names());
+    std::vector<int> class_of_code(codes.names.size(), unlearnt_label);
+    for (const int row : rows) {
+        if (!codes.of_row.empty() && own.firsts[row] < own.firsts[row + 1] &&
+            codes.of_row[own.firsts[row]] >= 0) {
+            class_of_code[codes.of_row[own.firsts[row]]] = class_of(row);
         }
     }
+    found.own_firsts.push_back(0);
+    for (const int row : rows) {
+        for (int each = own.firsts[row]; each < own.firsts[row + 1]; ++each) {
+            found.own.push_back(codes.of_row.empty()     ? class_of(row)
+                                : codes.of_row[each] < 0 ? unlabelled
+                                                         : class_of_code[codes.of_row[each]]);
+        }
+        found.own_firsts.push_back(static_cast<int>(found.own.size()));
+    }
+    return found;
+}
+
+Windows windows_of_runs(const std::vector<int>& run_starts, int positions, int length, int stride) {
+    Windows windows;
+    for (std::size_t run = 0; run < run_starts.size(); ++run) {
+        const int end = run + 1 < run_starts.size() ? run_starts[run + 1] : positions;
+        for (int start = run_starts[run]; start + length <= end; start += stride) {
+            if (start == run_starts[run]) {
+                windows.breaks.push_back(static_cast<int>(windows.starts.size()));
+            }
+            windows.starts.push_back(start);
+        }
+    }
+    return windows;
 }
 
 } // namespace
@@ -68,21 +99,24 @@ bool PauseFinder::is_pause(double elapsed) {
     return pause;
 }
 
-Windows cut_windows(const Sequence& sequence, const std::vector<double>& times, int length, int stride) {
-    Windows windows;
+std::vector<int> find_run_starts(const Sequence& sequence, const std::vector<double>& times) {
+    std::vector<int> starts;
     for (std::size_t recording = 0; recording < sequence.recordings.size(); ++recording) {
         PauseFinder pauses(sequence.step);
-        int run = 0;
-        for (int position = sequence.recordings[recording]; position < sequence.end_of_recording(recording);
-             ++position) {
-            if (run > 0 && !times.empty() &&
-                pauses.is_pause(times[sequence.rows[position]] - times[sequence.rows[position - 1]])) {
-                run = 0;
+        starts.push_back(sequence.recordings[recording]);
+        for (int position = starts.back() + 1;
+             !times.empty() && position < sequence.end_of_recording(recording); ++position) {
+            if (pauses.is_pause(times[sequence.rows[position]] - times[sequence.rows[position - 1]])) {
+                starts.push_back(position);
             }
-            windows.add_row(position, ++run, length, stride);
         }
     }
-    return windows;
+    return starts;
+}
+
+Windows cut_windows(const Sequence& sequence, const std::vector<double>& times, int length, int stride) {
+    return windows_of_runs(find_run_starts(sequence, times), static_cast<int>(sequence.rows.size()), length,
+                           stride);
 }
 
 WindowLabels label_windows(std::span<const int> rows, const Codes& labels, std::span<const int> starts,
@@ -126,7 +160,9 @@ void cut_samples(Table& table, const Codes& labels, const std::vector<int>& grou
     index.window_length = table.recipe.window_length();
     index.window_stride = table.recipe.window_stride();
     index.positions = static_cast<int>(sequence.rows.size());
-    Windows windows = cut_windows(sequence, times, index.window_length, index.window_stride);
+    index.run_starts = find_run_starts(sequence, times);
+    Windows windows =
+        windows_of_runs(index.run_starts, index.positions, index.window_length, index.window_stride);
     index.starts = std::move(windows.starts);
     index.breaks = std::move(windows.breaks);
     WindowLabels labelled = label_windows(sequence.rows, labels, index.starts, index.window_length);
@@ -149,24 +185,28 @@ void cut_samples(Table& table, const Codes& labels, const std::vector<int>& grou
         index.groups.push_back(group_of_recording[recording]);
     }
     count_group_rows(table, labels, group_of_recording);
-    mark_labels(table, labels, group_of_recording, times);
 
-    const std::vector<int> label_rows = count_codes(labels.of_row, labels.names.size());
+    const std::vector<int> rows_of_label = count_codes(labels.of_row, labels.names.size());
     table.classes = labels.names;
     for (const std::string& name : keep_used(index.labels, table.classes)) {
-        if (label_rows[std::ranges::find(labels.names, name) - labels.names.begin()] > 0) {
+        if (rows_of_label[std::ranges::find(labels.names, name) - labels.names.begin()] > 0) {
             table.warnings.add("The class \"{}\" never fills most of a window, so it cannot be learnt. It "
                                "needs a shorter window.",
                                name);
         }
     }
     if (table.classes.size() == 1 &&
-        std::ranges::count_if(label_rows, [](int rows) { return rows > 0; }) > 1) {
+        std::ranges::count_if(rows_of_label, [](int rows) { return rows > 0; }) > 1) {
         throw InputError("Only the class \"{}\" ever fills most of {} rows.", table.classes[0],
                          index.window_length)
             .fixed_by("window", "Give a shorter --window.");
     }
     index.classes = static_cast<int>(table.classes.size());
+    std::vector<int> classes; // The table's classes are in the order of the labels' names.
+    for (int next = 0; const std::string& name : labels.names) {
+        classes.push_back(next < index.classes && table.classes[next] == name ? next++ : unlearnt_label);
+    }
+    index.row_labels = label_rows(table, labels, classes);
 }
 
 } // namespace tacet

@@ -36,7 +36,10 @@ struct Windows {
     }
 };
 
-// No window crosses the end of a recording or a pause. `times` are those of the sheet's rows, or empty.
+// The positions that begin a recording or follow a pause. `times` are those of the sheet's rows, or empty.
+std::vector<int> find_run_starts(const Sequence& sequence, const std::vector<double>& times);
+
+// No window crosses the end of a recording or a pause.
 Windows cut_windows(const Sequence& sequence, const std::vector<double>& times, int length, int stride);
 
 struct WindowLabels {
