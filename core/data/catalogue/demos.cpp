@@ -2,6 +2,7 @@
 
 #include "data/catalogue/falls_demo.h"
 #include "data/source.h"
+#include "support/json.h"
 #include "support/random.h"
 #include "support/text.h"
 
@@ -137,6 +138,64 @@ Sheet workout(const Progress&) {
     return sheet;
 }
 
+// One board in a power tool, read 25 times a second. The tool lies still for half of the time. Its
+// accelerometer tells most uses apart, but tightening and loosening shake it alike, and only the gyroscope
+// sees which way it turns.
+Sheet board(const Progress&) {
+    constexpr int subjects = 9;
+    constexpr int rate = 25;
+    constexpr int rows = 900 * rate;
+    using Vector = std::array<double, 3>;
+    struct Use {
+        const char* name;
+        Vector gravity; // It is in g, as are the next two.
+        Vector swing;
+        double shaking;
+        int period;  // The rows of one swing.
+        double spin; // About the x axis, in degrees a second, as is the next.
+        double sway;
+    };
+    constexpr std::array<Use, 6> uses{{
+        {"still", {0, 0, 1}, {}, 0.003, 1, 0, 0},
+        {"carried", {0.6, 0.2, 0.77}, {0.22, 0.1, 0.2}, 0.09, 14, 0, 60},
+        {"drilling", {0.3, 0.1, 0.95}, {0.05, 0.05, 0.05}, 0.2, 5, 0, 8},
+        {"hammering", {0.4, 0.1, 0.9}, {0.55, 0.1, 0.2}, 0.22, 8, 0, 25},
+        {"tightening", {0.1, 0.4, 0.9}, {0.05, 0.16, 0.1}, 0.1, 20, 22, 30},
+        {"loosening", {0.1, 0.4, 0.9}, {0.05, 0.16, 0.1}, 0.1, 20, -22, 30},
+    }};
+    Sheet sheet;
+    sheet.name_columns({"subject", "activity", "acc_x", "acc_y", "acc_z", "gyro_x", "gyro_y", "gyro_z"});
+    Random random(6);
+    for (int subject = 1; subject <= subjects; ++subject) {
+        const double name = sheet.columns[0].text_cell(fmt::format("subject {}", subject));
+        std::size_t last = 0;
+        for (int row = 0; row < rows;) {
+            last = last != 0 && random.below(3) == 0 ? 0 : 1 + random.below(uses.size() - 1);
+            const Use& use = uses[last];
+            const double label = sheet.columns[1].text_cell(use.name);
+            const double vigour = 0.7 + 0.6 * random.uniform();
+            Vector tilt{};
+            std::ranges::generate(tilt, [&] { return 0.12 * noise(random); });
+            const int length =
+                (last == 0 ? 3 : 1) * (6 * rate + static_cast<int>(random.below(std::size_t{14} * rate)));
+            for (const int end = std::min(rows, row + length); row < end; ++row) {
+                const double wave = vigour * (std::abs(4.0 * (row % use.period) / use.period - 2) - 1);
+                sheet.columns[0].cells.push_back(name);
+                sheet.columns[1].cells.push_back(label);
+                for (std::size_t axis = 0; axis < 3; ++axis) {
+                    const double force = use.gravity[axis] + tilt[axis] + use.swing[axis] * wave +
+                                         vigour * use.shaking * noise(random);
+                    const double turn = (axis == 0 ? vigour * use.spin : 0) + use.sway * wave +
+                                        (0.3 + 60 * use.shaking) * noise(random);
+                    sheet.columns[2 + axis].cells.push_back(std::floor(force * 1000 + 0.5) / 1000);
+                    sheet.columns[5 + axis].cells.push_back(std::floor(turn * 10 + 0.5) / 10);
+                }
+            }
+        }
+    }
+    return sheet;
+}
+
 // The first two centres are positive.
 Sheet four_gaussians(const std::array<std::array<double, 2>, 4>& centres, double deviation) {
     Sheet sheet;
@@ -227,12 +286,16 @@ struct Simulation {
     const char* path;
     const char* title;
     Sheet (*make)(const Progress&);
-    double period; // It is in seconds, or 0 without a clock.
+    double period;             // It is in seconds, or 0 without a clock.
+    const char* recipe = "{}"; // It holds the other keys.
 };
 
-constexpr std::array<Simulation, 7> simulations{{
+constexpr std::array<Simulation, 8> simulations{{
     {"demo:workout", "Workout (simulated)", workout, 1},
     {"demo:body", "Body sensors (simulated)", body, 1},
+    {"demo:board", "One board in a tool (simulated)", board, 0.04,
+     R"({"window": 25, "features": ["mean", "deviation"], "units": ["acc_*=g", "gyro_*=deg/s"],
+         "devices": [{"name": "board", "columns": ["acc_*", "gyro_*"]}]})"},
     {"demo:falls", "Falls (simulated)", falls_demo, 1},
     {"demo:gaussians-a", "Four Gaussians A (simulated)", gaussians_a, 0},
     {"demo:gaussians-b", "Four Gaussians B (simulated)", gaussians_b, 0},
@@ -271,8 +334,12 @@ std::string demo_title(const std::string& path) {
 }
 
 QJsonObject demo_recipe(const std::string& path) {
-    const double period = find_simulation(path).period;
-    return period > 0 ? QJsonObject{{"row-seconds", period}} : QJsonObject();
+    const Simulation& simulation = find_simulation(path);
+    QJsonObject recipe = parse_json_object(simulation.recipe, path);
+    if (simulation.period > 0) {
+        recipe.insert("row-seconds", simulation.period);
+    }
+    return recipe;
 }
 
 Sheet demo_sheet(const std::string& path, const Progress& progress) {
