@@ -67,7 +67,7 @@ private:
                 throw InputError("{} has changed since this model was trained.", run.source.path);
             }
         }
-        StudyRequest request = request_for(study, run.kind(), setup, {}, {});
+        StudyRequest request = request_for(study, run.kind(), setup, {}, {}, ui::is_one_board(run));
         request.result = run.result;
         return run_study(request, data ? &*data : nullptr, console.threads, console.progress());
     }

@@ -1,5 +1,7 @@
 #include "experiment/run_cache.h"
 
+#include "experiment/studies.h"
+
 #include <QJsonDocument>
 
 namespace tacet {
@@ -10,7 +12,7 @@ bool gives_model_of(const Setup& setup, const Run& run) {
     }
     Setup of_run = run.applied_to(setup);
     of_run.energy = setup.energy;
-    return of_run == setup;
+    return of_run == setup && trains_alike(run, setup.energy);
 }
 
 std::size_t RunCache::bytes_of(const Run& run) {

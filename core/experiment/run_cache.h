@@ -6,7 +6,8 @@
 
 namespace tacet {
 
-// True if `setup` asks for the model that `run` holds. Energy settings do not count: they change no model.
+// True if `setup` asks for the model that `run` holds. The hardware counts only where it prices a board's
+// sensors.
 bool gives_model_of(const Setup& setup, const Run& run);
 
 // The runs most recently used, within a number of runs and of bytes.

@@ -2,6 +2,7 @@
 
 #include "charts/method_choice.h"
 #include "charts/page_description.h"
+#include "energy/runs.h"
 #include "experiment/file.h"
 #include "experiment/trials.h"
 
@@ -43,7 +44,13 @@ void RunUpdater::update() {
     if (watching_ && asked_) {
         asked_->data_sha256 = request.data_sha256;
     }
-    if (asked_ != request) {
+    // One board is trained for its hardware. Until the first preview, any data may turn out to be of one.
+    const Run& shown = scene_.run;
+    const bool may_be_board =
+        kind_ == RunKind::gating && (!shown || shown.source != request.setup.source || is_one_board(shown));
+    const bool hardware_changed =
+        std::exchange(asked_hardware_, workspace_.setup().energy) != workspace_.setup().energy;
+    if (asked_ != request || (hardware_changed && may_be_board)) {
         training_.cancel();
         asked_.reset();
         failure_.clear();
@@ -101,13 +108,15 @@ void RunUpdater::train(const std::shared_ptr<const LoadedData>& data) {
         check_trials(setup.trials, *dataset, setup.seed(kind_));
         const double share = 1.0 / setup.trials.count();
         const auto retune = page_of(kind_).retune;
-        const auto retuned = retune != nullptr && trained && trained.energy == setup.energy
+        const auto retuned = retune != nullptr && trained && trains_alike(trained, setup.energy)
                                  ? retune(trained, setup, *dataset, job.progress)
                                  : std::nullopt;
         // The last network with its thresholds moved is nearer to the result than one that is half trained.
         auto moved = !retuned && last && kind_ == RunKind::gating && last.source == setup.source &&
                              last.data().sha256 == data->sha256()
-                         ? gating::preview_from(last.gating(), *dataset, setup.gating, 0, job.progress)
+                         ? gating::preview_from(last.gating(), *dataset,
+                                                energy::with_hardware(setup.gating, *dataset, setup.energy),
+                                                0, job.progress)
                          : std::nullopt;
         if (moved) {
             preview({setup.source, setup.energy, make_result(*moved)});
@@ -134,7 +143,9 @@ void RunUpdater::train(const std::shared_ptr<const LoadedData>& data) {
 }
 
 void RunUpdater::show(Run run, bool finished) {
-    run.energy = workspace_.setup().energy;
+    if (!run || trains_alike(run, workspace_.setup().energy)) {
+        run.energy = workspace_.setup().energy;
+    }
     if (run.result != last_finished_.result) {
         scene_.ghost = last_finished_.source == run.source && !watching_ ? last_finished_ : Run();
     }
@@ -217,8 +228,8 @@ void RunUpdater::select(const Setup& point) {
 void RunUpdater::update_study() {
     const auto data = workspace_.data();
     const auto request = [&](Study study) {
-        StudyRequest asked =
-            request_for(study, kind_, workspace_.setup(), study_settings_, data ? data->sha256() : "");
+        StudyRequest asked = request_for(study, kind_, workspace_.setup(), study_settings_,
+                                         data ? data->sha256() : "", is_one_board(scene_.run));
         asked.result = study == Study::timeline ? scene_.run.result : std::nullopt;
         return asked;
     };

@@ -71,6 +71,7 @@ private:
     QString watch_stage_;
     QString failure_;
     std::optional<StudyRequest> asked_; // what the last training was for
+    energy::EnergySettings asked_hardware_;
 
     Study wanted_ = Study::none;
     StudySettings study_settings_;

@@ -18,12 +18,17 @@
 #include <QScrollBar>
 #include <QToolButton>
 
+#include <set>
+
 namespace tacet::ui {
 namespace {
 
 using Scale = SettingSlider::Scale;
 
 const std::string event_setting = "event";
+
+// These show before the first run has told which sliders apply.
+const std::set<std::string> opening_sliders{"lambda", "delta", "bits"};
 
 } // namespace
 
@@ -358,7 +363,9 @@ void Controls::refresh_sliders(const Run& run) {
     const Run& any = run ? run : updater_.scene().run;
     auto states = any ? page_of(kind_).slider_states(any, draft_) : std::map<std::string, SliderState>();
     const Settings fields = draft_.method_fields(kind_);
-    const bool leader_idle = !states[page_of(kind_).sliders.front().setting].no_effect.empty();
+    const bool leader_idle = std::ranges::any_of(states, [this](const auto& entry) {
+        return !slider_folds_.contains(entry.first) && !entry.second.no_effect.empty();
+    });
     for (const auto& [name, slider] : sliders_) {
         const SliderState& state = states[name];
         if (state.travel && run) {
@@ -370,8 +377,7 @@ void Controls::refresh_sliders(const Run& run) {
             slider->refresh(run ? state.found : std::nullopt);
         }
         if (!slider_folds_.contains(name)) {
-            slider->setVisible(!state.hidden &&
-                               (any || name == page_of(kind_).sliders.front().setting || name == "bits"));
+            slider->setVisible(any ? !state.hidden : opening_sliders.contains(name));
             continue;
         }
         auto& [fold, in_use] = slider_folds_.at(name);
