@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
+#include <utility>
 
 namespace tacet::federated {
 namespace {
@@ -53,40 +53,68 @@ bool needs_own_bin(const ValueRun& run, const std::vector<std::int16_t>& sorted,
            2 * (end - first) > 3 * (run.end - run.first);
 }
 
-// The cut that removes most of the labels' entropy, if that is at least half of it.
-std::optional<std::int16_t> decisive_cut(const std::vector<std::int16_t>& values,
-                                         std::span<const int> labels) {
-    thread_local std::vector<double> terms{0}; // These are n log n for every n so far.
-    while (terms.size() <= values.size()) {
-        const auto count = static_cast<double>(terms.size());
-        terms.push_back(count * std::log(count));
-    }
-    std::vector<std::pair<std::int16_t, int>> rows;
-    std::vector<int> above(std::ranges::max(labels) + 1);
-    std::vector<int> below(above.size());
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        rows.emplace_back(values[row], labels[row]);
-        ++above[labels[row]];
-    }
+using LabelledValue = std::pair<std::int16_t, int>;
+
+std::vector<LabelledValue> sorted_rows(const std::vector<std::int16_t>& values, std::span<const int> labels) {
+    std::vector<LabelledValue> rows(values.size());
+    std::ranges::transform(values, labels, rows.begin(),
+                           [](std::int16_t value, int label) { return std::pair(value, label); });
     std::ranges::sort(rows);
-    double sum = 0;
-    for (const int count : above) {
-        sum += terms[count];
-    }
-    double least = (terms[rows.size()] - sum) / 2;
-    std::optional<std::int16_t> best;
-    for (std::size_t row = 1; row < rows.size(); ++row) {
-        const int left = below[rows[row - 1].second]++;
-        const int right = above[rows[row - 1].second]--;
-        sum += terms[left + 1] - terms[left] + terms[right - 1] - terms[right];
-        const double entropy = terms[row] + terms[rows.size() - row] - sum;
-        if (rows[row].first != rows[row - 1].first && entropy < least) {
-            least = entropy;
-            best = std::midpoint(rows[row - 1].first, rows[row].first);
+    return rows;
+}
+
+// The cut of some sorted rows that removes most of their labels' entropy. Entropies are sums over the rows,
+// in nats.
+struct BestCut {
+    std::span<const LabelledValue> rows;
+    std::size_t place = 0; // This many rows lie below the cut. It is 0 if no cut gains anything.
+    double entropy = 0;
+    double gain = 0;
+
+    BestCut(std::span<const LabelledValue> sorted, int classes) : rows(sorted) {
+        thread_local std::vector<double> terms{0}; // These are n log n for every n so far.
+        while (terms.size() <= rows.size()) {
+            const auto count = static_cast<double>(terms.size());
+            terms.push_back(count * std::log(count));
+        }
+        std::vector<int> above(classes);
+        std::vector<int> below(classes);
+        for (const LabelledValue& row : rows) {
+            ++above[row.second];
+        }
+        double sum = 0;
+        for (const int count : above) {
+            sum += terms[count];
+        }
+        entropy = terms[rows.size()] - sum;
+        for (std::size_t row = 1; row < rows.size(); ++row) {
+            const int left = below[rows[row - 1].second]++;
+            const int right = above[rows[row - 1].second]--;
+            sum += terms[left + 1] - terms[left] + terms[right - 1] - terms[right];
+            const double removed = entropy - (terms[row] + terms[rows.size() - row] - sum);
+            if (rows[row].first != rows[row - 1].first && removed > gain) {
+                gain = removed;
+                place = row;
+            }
         }
     }
-    return best;
-}
+
+    std::int16_t value() const { return std::midpoint(rows[place - 1].first, rows[place].first); }
+
+    // Naming the place, and which of the classes lie on each side, takes about this many nats.
+    bool pays(int classes) const {
+        return gain > std::log(static_cast<double>(rows.size())) + std::log(3.0) * std::min(classes, 4);
+    }
+
+    // Moves the cut to the middle of the rows, or as near as their ties allow.
+    void halve() {
+        const auto [first, end] =
+            std::ranges::equal_range(rows, rows[rows.size() / 2].first, {}, &LabelledValue::first);
+        const auto lower = static_cast<std::size_t>(first - rows.begin());
+        const auto upper = static_cast<std::size_t>(end - rows.begin());
+        place = lower >= rows.size() - upper ? lower : upper;
+    }
+};
 
 } // namespace
 
@@ -139,9 +167,11 @@ std::vector<std::int16_t> choose_cuts(const std::vector<std::int16_t>& values, s
             }
         }
     }
-    if (const auto cut = cuts.empty() ? decisive_cut(values, labels) : std::nullopt;
-        cut && std::ranges::count(even, *cut) == 0) {
-        cuts.push_back(*cut);
+    const std::vector<LabelledValue> rows = sorted_rows(values, labels);
+    if (const BestCut cut(rows, static_cast<int>(by_class.size()));
+        cuts.empty() && cut.place > 0 && 2 * cut.gain > cut.entropy &&
+        std::ranges::count(even, cut.value()) == 0) {
+        cuts.push_back(cut.value());
     }
     if (cuts.empty()) {
         return even;
@@ -149,6 +179,32 @@ std::vector<std::int16_t> choose_cuts(const std::vector<std::int16_t>& values, s
     std::ranges::copy(quantile_cuts(values, bins - static_cast<int>(cuts.size())), std::back_inserter(cuts));
     std::ranges::sort(cuts);
     cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
+    return cuts;
+}
+
+std::vector<std::int16_t> class_cuts(const std::vector<std::int16_t>& values, std::span<const int> labels,
+                                     int bins) {
+    const int classes = std::ranges::max(labels) + 1;
+    const std::vector<LabelledValue> rows = sorted_rows(values, labels);
+    std::vector<BestCut> parts{{rows, classes}};
+    std::vector<std::int16_t> cuts;
+    while (std::ssize(parts) < bins) {
+        auto best = std::ranges::max_element(parts, {}, [&](const BestCut& part) {
+            const bool varies = part.rows.front().first != part.rows.back().first;
+            return std::pair(part.pays(classes) ? part.gain : 0, varies ? part.rows.size() : 0);
+        });
+        if (!best->pays(classes)) {
+            best->halve();
+        }
+        if (best->place == 0) {
+            break;
+        }
+        cuts.push_back(best->value());
+        const BestCut upper(best->rows.subspan(best->place), classes);
+        *best = {best->rows.first(best->place), classes};
+        parts.push_back(upper);
+    }
+    std::ranges::sort(cuts);
     return cuts;
 }
 

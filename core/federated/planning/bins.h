@@ -16,4 +16,9 @@ std::vector<std::int16_t> quantile_cuts(std::vector<std::int16_t> values, int bi
 std::vector<std::int16_t> choose_cuts(const std::vector<std::int16_t>& values, std::span<const int> labels,
                                       std::span<const int> rare, int bins);
 
+// Up to `bins` - 1 cuts where the classes part: those that remove most of the labels' entropy, while that
+// pays for describing them (Fayyad and Irani, 1993). Any cuts to spare halve the fullest bins.
+std::vector<std::int16_t> class_cuts(const std::vector<std::int16_t>& values, std::span<const int> labels,
+                                     int bins);
+
 } // namespace tacet::federated

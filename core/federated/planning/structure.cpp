@@ -6,6 +6,7 @@
 #include "support/random.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace tacet::federated {
@@ -35,8 +36,11 @@ struct Sample {
     int classes = 0;
 };
 
-Sample bin_holdout(const Dataset& data, const std::vector<int>& holdout, std::span<const int> rare, int bins,
-                   int threads, const Progress& progress) {
+using CutRule = std::function<std::vector<std::int16_t>(const std::vector<std::int16_t>& values,
+                                                        std::span<const int> labels)>;
+
+Sample bin_holdout(const Dataset& data, const std::vector<int>& holdout, const CutRule& cut, int threads,
+                   const Progress& progress) {
     Sample sample{std::vector<Column>(data.input.feature_count()), {}, static_cast<int>(data.classes.size())};
     for (const int row : holdout) {
         sample.labels.push_back(data.labels[row]);
@@ -49,7 +53,7 @@ Sample bin_holdout(const Dataset& data, const std::vector<int>& holdout, std::sp
                                [&](int row) { return data.features[row * width + feature]; });
         Column& column = sample.columns[feature];
         column.feature = static_cast<int>(feature);
-        column.cuts = choose_cuts(values, sample.labels, rare, bins);
+        column.cuts = cut(values, sample.labels);
         for (const std::int16_t value : values) {
             column.values.push_back(column.bin_of(value));
         }
@@ -324,8 +328,9 @@ Screening screen_features(const Sample& sample) {
     return result;
 }
 
-// Tries the structures that the settings allow, from the smallest up, each with its best class weights.
-void choose_structure(Shape& shape, const Dataset& data, const Sample& sample,
+// Tries the structures that the settings allow, from the smallest up, each with its best class weights. Last
+// come a star and the winner's structure with the bins of `parted`, which are cut where the classes part.
+void choose_structure(Shape& shape, const Dataset& data, const Sample& sample, const Sample& parted,
                       const ClassWeighting& weighting, const FederatedSettings& settings, int threads,
                       const Progress& progress) {
     std::vector<std::pair<const Sample*, Structure>> candidates{{&sample, settings.structure}};
@@ -340,11 +345,16 @@ void choose_structure(Shape& shape, const Dataset& data, const Sample& sample,
                               {{few, Structure::star}, {few, Structure::tan}});
         }
     }
+    candidates.emplace_back(&parted, settings.structure == Structure::automatic ? Structure::star
+                                                                                : settings.structure);
     std::vector<int> labels(shape.validation.size());
     std::ranges::transform(shape.validation, labels.begin(), [&](int row) { return data.labels[row]; });
     double best = -1;
-    const auto count = static_cast<double>(candidates.size());
+    const auto count = static_cast<double>(candidates.size() + 1);
     for (int index = 0; index < std::ssize(candidates); ++index) {
+        if (index + 2 == count && shape.model.structure != candidates.back().second) {
+            candidates.emplace_back(&parted, shape.model.structure);
+        }
         const auto [columns, structure] = candidates[index];
         const Progress part = progress.part(index / count, (index + 1) / count);
         FederatedModel model = build_model(*columns, structure, settings, threads, part);
@@ -412,10 +422,16 @@ Shape learn_shape(const Dataset& data, const FederatedSettings& settings, int th
         throw InputError("{} training samples are too few for a holdout and {} learners. Use fewer learners.",
                          samples, settings.learners);
     }
-    const Sample sample =
-        bin_holdout(data, shape.holdout, weighting.rare(), settings.bins, threads, progress.part(0, 0.2));
+    const CutRule even = [&](const auto& values, auto labels) {
+        return choose_cuts(values, labels, weighting.rare(), settings.bins);
+    };
+    const CutRule by_class = [&](const auto& values, auto labels) {
+        return class_cuts(values, labels, settings.bins);
+    };
+    const Sample sample = bin_holdout(data, shape.holdout, even, threads, progress.part(0, 0.1));
+    const Sample parted = bin_holdout(data, shape.holdout, by_class, threads, progress.part(0.1, 0.2));
     shape.validation = pick_validation(data, shape, weighting);
-    choose_structure(shape, data, sample, weighting, settings, threads, progress.part(0.2, 1));
+    choose_structure(shape, data, sample, parted, weighting, settings, threads, progress.part(0.2, 1));
     shape.model.input = data.input;
     shape.model.classes = data.classes;
     if (shape.class_weight_power > 0) {
