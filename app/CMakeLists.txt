@@ -7,7 +7,7 @@ endif()
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp cli/*.h commands/*.cpp)
 add_executable(tacet-cli ${cli_sources})
 target_include_directories(tacet-cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tacet-cli PRIVATE tacet_charts tacet_firmware tacet_fleet CLI11::CLI11)
+target_link_libraries(tacet-cli PRIVATE tacet_charts tacet_firmware tacet_fleet tacet_stream CLI11::CLI11)
 tacet_unity(tacet-cli)
 tacet_warnings(tacet-cli)
 # Only this file includes CLI11, which is slow to compile.

@@ -2,6 +2,7 @@
 
 #include "cli/data_options.h"
 #include "commands/fleet_options.h"
+#include "fleet/state_files.h"
 
 namespace tacet::cli {
 namespace {
@@ -22,16 +23,18 @@ public:
                              {0, federated::max_learners - 1});
         id.optional = false;
         id.get = [] { return QJsonValue(""); }; // there is no default to show
-        return {
-            {"Learner",
-             {id, serial_.fields().front(),
-              setting(
-                  {"state", "State",
-                   "With DATA: a file that keeps what this learner has counted from one run to the next."},
-                  state_file_)}},
-            {"Broker", fleet_.broker.fields()},
-            {"Experiment", fleet_.experiment.fields()},
-            {"Data", data_.fields()}};
+        return {{"Learner",
+                 {id, serial_.fields().front(),
+                  setting({"state", "State",
+                           "With DATA: the file that keeps what this learner has counted from one run to the "
+                           "next. By default it lies beside the experiment."},
+                          state_.file),
+                  setting({"fresh", "Fresh",
+                           "With DATA: start from the trained counts again, and replace the kept ones."},
+                          state_.fresh)}},
+                {"Broker", fleet_.broker.fields()},
+                {"Experiment", fleet_.experiment.fields()},
+                {"Data", data_.fields()}};
     }
 
     int run(Console& console) override {
@@ -50,9 +53,14 @@ public:
                 run, *id_, fleet::read_share(loaded.source, run, *id_, console.threads, progress),
                 fleet_.broker, progress, note);
         } else {
+            run.model.input.refuse_filtered();
+            if (state_.file.empty() && !run.model.floating) {
+                state_.file = fleet::learner_state_path(fleet_.experiment.path(), fleet_.broker.fleet,
+                                                        fleet::Codec(run), *id_);
+            }
             summary = fleet::run_learner(
                 run, *id_, fleet::open_feed(data_.source(loaded.source.recipe), run.model, serial_, progress),
-                state_file_, fleet_.broker, progress, note);
+                state_, fleet_.broker, progress, note);
         }
         QJsonObject json = summary.json();
         json["skipped_lines"] = to_json(serial_.skipped_lines);
@@ -66,7 +74,7 @@ public:
 
 private:
     void refuse_data_options(const Console& console) {
-        if (!state_file_.empty()) {
+        if (!state_.file.empty()) {
             throw InputError("--state needs DATA: a replay starts blank, as the simulation did.");
         }
         for (const Setting& option : data_.fields()) {
@@ -81,7 +89,7 @@ private:
     DataOptions data_;
     fleet::SerialPort serial_;
     std::optional<int> id_;
-    std::string state_file_;
+    fleet::LearnerState state_;
 };
 
 const Registration<LearnerCommand>

@@ -2,136 +2,108 @@
 #include "cli/experiment_options.h"
 #include "data/limits.h"
 #include "data/samples/class_scores.h"
-#include "data/samples/new_data.h"
 #include "data/samples/stream_scores.h"
+#include "gating/decision/tuning.h"
+#include "stream/byte_source.h"
+#include "stream/classifier.h"
 #include "support/files.h"
 #include "support/text.h"
 
 #include <QFile>
+#include <QJsonArray>
 #include <QTemporaryDir>
 
-#include <array>
-#include <cerrno>
+#include <algorithm>
 #include <numeric>
-
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
+#include <set>
 
 namespace tacet::cli {
 namespace {
 
-// The model of either kind of run, played as its firmware would be.
-class Classifier {
-public:
-    struct Answer {
-        int label = 0;
-        int transmissions = 0;
-        std::vector<std::int64_t> scores;
-    };
+// The answers as lines of CSV.
+struct PredictionLines {
+    const stream::Classifier& classifier;
+    bool with_scores = false;
+    bool with_labels = false;
 
-    const InputSpec& input;
-    const std::vector<std::string>& classes;
-
-    Classifier(const Run& run, bool with_scores)
-        : input(run.input()), classes(run.classes()), with_scores_(with_scores),
-          confusion_(classes.size() * classes.size()) {
-        if (run.kind() == RunKind::gating) {
-            network_.emplace(run.gating().model);
-        } else if (with_scores && run.federated().model.floating) {
-            throw InputError("--scores prints the device's integer scores, and a --float model has none.");
-        } else {
-            tree_.emplace(run.federated().model);
-        }
+    bool with_alarms() const {
+        const gating::GatedModel* model = classifier.gated();
+        return model != nullptr && model->decision && !model->decision->alarms.empty();
     }
 
-    std::vector<Answer> play(const Samples& samples, const Progress& progress) {
-        const std::size_t width = input.feature_count();
-        std::vector<Answer> answers(samples.labels.size());
-        for (std::size_t sample = 0; sample < answers.size(); ++sample) {
-            if (sample % 256 == 0) {
-                progress.report(1.0 * sample / answers.size(), "Predicting");
-            }
-            const auto features = std::span(samples.features).subspan(sample * width, width);
-            Answer& answer = answers[sample];
-            const auto ask = [&](auto& model) {
-                answer.label = model.predict(features);
-                if (with_scores_) {
-                    answer.scores.assign(model.scores().begin(), model.scores().end());
-                }
-            };
-            if (network_) {
-                if (samples.restarts[sample] != 0) {
-                    network_->restart();
-                }
-                ask(*network_);
-                for (int device = 0; device < std::ssize(input.devices); ++device) {
-                    answer.transmissions += network_->spoke(device) ? 1 : 0;
-                }
-            } else {
-                ask(*tree_);
-            }
-            if (const int label = samples.labels[sample]; label >= 0) {
-                ++confusion_[label * classes.size() + answer.label];
-            }
-        }
-        return answers;
-    }
-
-    std::string header(bool with_labels) const {
-        std::string text = fmt::format("file,line,prediction{}{}", with_labels ? ",label" : "",
-                                       network_ ? ",transmissions" : "");
-        for (std::size_t label = 0; with_scores_ && label < classes.size(); ++label) {
-            text += "," + csv_field("score_" + classes[label]);
+    std::string header() const {
+        std::string text =
+            fmt::format("file,line,prediction{}{}{}", with_labels ? ",label" : "",
+                        classifier.gated() != nullptr ? ",transmissions" : "", with_alarms() ? ",alarm" : "");
+        for (std::size_t label = 0; with_scores && label < classifier.classes().size(); ++label) {
+            text += "," + csv_field("score_" + classifier.classes()[label]);
         }
         return text + '\n';
     }
 
-    std::string line(const Samples& samples, std::size_t sample, const Answer& answer,
-                     bool with_labels) const {
+    std::string line(const Samples& samples, const stream::Answers& answers, std::size_t sample) const {
         std::string text = fmt::format("{},{},{}", csv_field(samples.file_names[samples.files[sample]]),
-                                       samples.lines[sample], csv_field(classes[answer.label]));
+                                       samples.lines[sample], csv_field(classifier.name(answers, sample)));
         if (const int label = samples.labels[sample]; with_labels) {
-            text += "," + (label < 0 ? "" : csv_field(classes[label]));
+            text += "," + (label < 0 ? "" : csv_field(classifier.classes()[label]));
         }
-        if (network_) {
-            text += fmt::format(",{}", answer.transmissions);
+        if (const std::size_t devices = classifier.input().devices.size(); classifier.gated() != nullptr) {
+            text += fmt::format(
+                ",{}",
+                std::ranges::count(std::span(answers.trace.spoke).subspan(sample * devices, devices), 1));
         }
-        for (const std::int64_t score : answer.scores) {
+        if (with_alarms()) {
+            text += "," + csv_field(join(classifier.alarms(answers, sample), " "));
+        }
+        for (const std::int64_t score :
+             with_scores ? classifier.scores(answers, sample) : std::vector<std::int64_t>()) {
             text += fmt::format(",{}", score);
         }
         return text + '\n';
     }
+};
 
-    // Of all the labelled samples played so far.
-    ClassScores scores() const { return {classes, confusion_}; }
-    std::int64_t labelled() const {
-        return std::reduce(confusion_.begin(), confusion_.end(), std::int64_t{0});
+// Counts the answers to labelled samples.
+struct PredictionTally {
+    const std::vector<std::string>& classes;
+    std::vector<std::int32_t> confusion = std::vector<std::int32_t>(classes.size() * classes.size());
+    std::vector<std::int32_t> unanswered = std::vector<std::int32_t>(classes.size());
+    std::int64_t labelled = 0;
+    std::int64_t right = 0;
+
+    void add(const Samples& samples, const stream::Answers& answers) {
+        for (std::size_t sample = 0; sample < answers.size(); ++sample) {
+            const int answer = answers.trace.answers[sample];
+            if (const int label = samples.labels[sample]; label >= 0) {
+                ++(answer < 0 ? unanswered[label] : confusion[label * classes.size() + answer]);
+                ++labelled;
+                right += answer == label ? 1 : 0;
+            }
+        }
     }
 
     std::string summary() const {
-        const double accuracy = scores().accuracy;
-        return fmt::format("{:.0f} of the {} samples of known classes are right ({:.1f}%).",
-                           accuracy * labelled(), labelled(), 100 * accuracy);
+        return fmt::format("{} of the {} samples of known classes are right ({:.1f}%).", right, labelled,
+                           100.0 * static_cast<double>(right) / static_cast<double>(labelled));
     }
-
-private:
-    bool with_scores_;
-    std::optional<gating::Runner> network_;
-    std::optional<federated::Predictor> tree_;
-    std::vector<std::int32_t> confusion_;
 };
 
-// Whatever has arrived on standard input, or nothing at its end. QFile::read() would wait for a full block.
-std::string read_arrived() {
-    std::array<char, 16'384> piece{};
-    const auto count = ::read(0, piece.data(), piece.size());
-    if (count < 0) {
-        throw InputError("Cannot read standard input: {}.", std::generic_category().message(errno));
+// Returns nothing where the samples are independent of each other.
+std::optional<bool> predictions_beat_majority(const Samples& samples, const stream::Answers& answers) {
+    std::vector<int> recordings(samples.restarts.begin(), samples.restarts.end());
+    std::partial_sum(recordings.begin(), recordings.end(), recordings.begin());
+    return samples.track
+               ? std::optional(beats_majority(samples.labels, answers.trace.answers, {}, recordings))
+               : std::nullopt;
+}
+
+StreamScores score_predictions(const Run& run, const LabelTrack& track, const gating::Trace& trace) {
+    if (run.kind() == RunKind::federated) {
+        return score_stream(track, trace.answers, run.classes());
     }
-    return {piece.data(), static_cast<std::size_t>(count)};
+    return gating::score_replay(track, trace.answers, trace.scores, run.classes(),
+                                run.gating().model.decision.value_or(gating::Decision()).alarms,
+                                run.gating().settings.alarms);
 }
 
 bool input_is_a_pipe() {
@@ -143,17 +115,6 @@ bool input_is_a_pipe() {
 bool is_packed(std::string_view head) {
     return head.starts_with("PK\3\4") || head.starts_with("\x1F\x8B") || head.starts_with("\3757zXZ") ||
            (head.size() > 262 && head.substr(257, 5) == "ustar");
-}
-
-std::vector<Stretch> stretches_of(const Samples& samples) {
-    std::vector<Stretch> stretches;
-    for (int sample = 0; sample < std::ssize(samples.labels); ++sample) {
-        if (samples.restarts[sample]) {
-            stretches.push_back({sample, 0});
-        }
-        ++stretches.back().count;
-    }
-    return stretches;
 }
 
 class Predict : public Command {
@@ -174,14 +135,19 @@ public:
 
     int run(Console& console) override {
         const Run run = run_.load();
-        Classifier classifier(run, scores_);
+        if (scores_ && run.kind() == RunKind::federated && run.federated().model.floating) {
+            throw InputError("--scores prints the device's integer scores, and a --float model has none.");
+        }
+        stream::Classifier classifier =
+            run.visit([](const auto& result) { return stream::Classifier(result.model); });
         DataSource source = data_.source(run.source.recipe);
         if (source.path != "-" || console.json || !input_is_a_pipe()) {
-            answer_file(source, classifier, console);
-        } else if (std::string bytes = read_arrived(); !is_packed(bytes)) {
+            answer_file(run, source, classifier, console);
+        } else if (std::string bytes = stream::read_standard_input(); !is_packed(bytes)) {
             answer_stream(source, std::move(bytes), classifier, console);
         } else {
-            for (std::string more = read_arrived(); !more.empty(); more = read_arrived()) {
+            for (std::string more = stream::read_standard_input(); !more.empty();
+                 more = stream::read_standard_input()) {
                 bytes += more;
                 if (std::ssize(bytes) > limits::unpacked_bytes) {
                     throw InputError("Standard input is past the limit of {}.",
@@ -191,87 +157,107 @@ public:
             const QTemporaryDir folder;
             source.path = folder.filePath("standard input").toStdString();
             write_file(source.path, QByteArray::fromStdString(bytes));
-            answer_file(source, classifier, console);
+            answer_file(run, source, classifier, console);
         }
         return 0;
     }
 
 private:
-    void answer_file(const DataSource& source, Classifier& classifier, Console& console) const {
+    void answer_file(const Run& run, const DataSource& source, stream::Classifier& classifier,
+                     Console& console) const {
         const Progress progress = console.progress();
-        const Samples samples =
-            read_samples(source, classifier.input, classifier.classes, progress.part(0, 0.5));
+        const Samples samples = read_samples(source, run.input(), run.classes(), progress.part(0, 0.5),
+                                             classifier.sample_options());
         console.warn(samples.warnings);
-        const std::vector<Classifier::Answer> answers = classifier.play(samples, progress.part(0.5, 1));
-        const bool labelled = classifier.labelled() > 0;
+        const stream::Answers answers = classifier.play(samples, progress.part(0.5, 1));
+        PredictionTally tally{run.classes()};
+        tally.add(samples, answers);
+        const PredictionLines lines{classifier, scores_, tally.labelled > 0};
 
         // Rows are played in time order, but listed as the files have them.
         std::vector<std::size_t> order(answers.size());
         std::iota(order.begin(), order.end(), 0);
-        if (classifier.input.window_length == 1) {
+        if (run.input().window_length == 1) {
             std::ranges::stable_sort(order, {}, [&](std::size_t sample) {
                 return std::pair(samples.files[sample], samples.lines[sample]);
             });
         }
-        std::string csv = classifier.header(labelled);
+        std::string csv = lines.header();
         QJsonArray predictions;
         QJsonArray scores;
+        QJsonArray alarms;
         for (const std::size_t sample : order) {
             if (!console.json) {
-                csv += classifier.line(samples, sample, answers[sample], labelled);
+                csv += lines.line(samples, answers, sample);
                 continue;
             }
-            predictions.append(to_json(classifier.classes[answers[sample].label]));
+            for (const std::string& name : classifier.alarms(answers, sample)) {
+                alarms.append(QJsonObject{{"class", to_json(name)},
+                                          {"sample", predictions.size()},
+                                          {"file", to_json(samples.file_names[samples.files[sample]])},
+                                          {"line", samples.lines[sample]}});
+            }
+            predictions.append(to_json(classifier.name(answers, sample)));
             if (scores_) {
-                scores.append(to_json(answers[sample].scores));
+                scores.append(to_json(classifier.scores(answers, sample)));
             }
         }
+        const ClassScores class_scores(run.classes(), tally.confusion, tally.unanswered,
+                                       tally.labelled > 0 ? predictions_beat_majority(samples, answers)
+                                                          : std::nullopt);
         QJsonObject json{{"predictions", predictions},
-                         {"accuracy", to_json(classifier.scores().accuracy)},
+                         {"accuracy", to_json(class_scores.accuracy)},
                          {"suspect_channels", to_json(samples.suspect_channels)}};
         if (scores_) {
-            json["classes"] = to_json(classifier.classes);
+            json["classes"] = to_json(run.classes());
             json["scores"] = scores;
         }
-        if (labelled) {
-            classifier.scores().add_to(json);
+        if (lines.with_alarms()) {
+            json["alarms"] = alarms;
         }
-        if (labelled && classifier.input.has_clock()) {
-            std::vector<int> labels(answers.size());
-            std::ranges::transform(answers, labels.begin(), &Classifier::Answer::label);
-            score_stream({samples.labels, samples.ages, labels, stretches_of(samples)}, classifier.input,
-                         classifier.classes)
-                .add_to(json);
+        std::string summary;
+        if (tally.labelled > 0) {
+            class_scores.add_to(json);
+            summary = tally.summary();
+        }
+        if (tally.labelled > 0 && samples.track) {
+            const StreamScores stream_scores = score_predictions(run, *samples.track, answers.trace);
+            stream_scores.add_to(json);
+            summary += '\n' + stream_scores.text();
+            summary.pop_back();
         }
         console.result(json, csv);
-        if (labelled) {
-            console.note(classifier.summary());
+        if (!summary.empty()) {
+            console.note(summary);
         }
     }
 
     // Answers each row as it arrives, in constant memory.
-    static void answer_stream(const DataSource& source, std::string bytes, Classifier& classifier,
-                              Console& console) {
+    void answer_stream(const DataSource& source, std::string bytes, stream::Classifier& classifier,
+                       Console& console) const {
         constexpr std::size_t most_warnings = 50;
-        SampleStream stream(source.recipe, classifier.input, classifier.classes);
-        std::optional<bool> with_labels; // known from the first sample on
+        const InputSpec& input = classifier.input();
+        SampleStream text(source.recipe, input, classifier.classes(), false, classifier.sample_options());
+        PredictionTally tally{classifier.classes()};
+        std::optional<PredictionLines> lines; // The columns are known from the first sample on.
         std::set<std::string> warned;
         while (true) {
-            const Samples samples = bytes.empty() ? stream.finish() : stream.feed(bytes);
+            const Samples samples = bytes.empty() ? text.finish() : text.feed(bytes);
             for (const std::string& warning : samples.warnings) {
                 if ((warned.size() < most_warnings || !samples.suspect_channels.empty()) &&
                     warned.insert(warning).second) {
                     console.warn({warning});
                 }
             }
-            const std::vector<Classifier::Answer> answers = classifier.play(samples, {});
+            const stream::Answers answers = classifier.play(samples);
+            tally.add(samples, answers);
             std::string csv;
             for (std::size_t sample = 0; sample < answers.size(); ++sample) {
-                if (!with_labels) {
-                    with_labels = samples.has_label_column;
-                    csv = classifier.header(*with_labels);
+                if (!lines) {
+                    csv = lines.emplace(PredictionLines{classifier, scores_, samples.has_label_column})
+                              .header();
                 }
-                csv += classifier.line(samples, sample, answers[sample], *with_labels);
+                csv += lines->line(samples, answers, sample);
             }
             if (!csv.empty()) {
                 console.print(csv);
@@ -279,15 +265,15 @@ private:
             if (bytes.empty()) {
                 break;
             }
-            bytes = read_arrived();
+            bytes = stream::read_standard_input();
         }
-        if (!with_labels) {
+        if (!lines) {
             throw InputError(
-                "Standard input ended before the model's first sample, which takes {} row{} of readings.",
-                classifier.input.window_length, classifier.input.window_length == 1 ? "" : "s");
+                "Standard input ended before the model's first sample, which takes {} of readings.",
+                counted(input.window_length, "row"));
         }
-        if (classifier.labelled() > 0) {
-            console.note(classifier.summary());
+        if (tally.labelled > 0) {
+            console.note(tally.summary());
         }
     }
 

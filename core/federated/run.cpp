@@ -58,7 +58,8 @@ void FederatedRun::check() const {
 }
 
 std::optional<ClassScores> FederatedRun::class_scores() const {
-    return confusion ? std::optional(ClassScores(model.classes, *confusion)) : std::nullopt;
+    return confusion ? std::optional(ClassScores(model.classes, *confusion, {}, beats_majority))
+                     : std::nullopt;
 }
 
 FederatedSettings FederatedRun::resolved_settings() const {

@@ -111,6 +111,7 @@ struct FederatedRun {
     std::optional<Blob<std::int32_t>> confusion;
 
     std::optional<StreamScores> stream; // Only test samples with a clock have these.
+    std::optional<bool> beats_majority; // It is set where the test samples are not independent.
 
     // How strongly rare classes are favoured, from 0 (not at all) to 1 (every class counts alike).
     std::optional<double> class_weight_power;
@@ -126,7 +127,6 @@ struct FederatedRun {
     std::vector<Totals> learners;
     std::vector<HistoryEntry> history;
     std::optional<Baseline> baseline; // A preview has none, nor has a real fleet or a run of release 0.1.
-    std::optional<bool> from_fleet;   // A real fleet learnt the model, so the settings do not give it again.
     std::vector<std::string> warnings;
 
     double threshold() const { return model.rules.threshold; }
@@ -154,6 +154,7 @@ struct FederatedRun {
         visit("test_accuracy", test_accuracy);
         visit("confusion", confusion);
         visit("stream", stream);
+        visit("beats_majority", beats_majority);
         visit("class_weight_power", class_weight_power);
         visit("disagreement", disagreement);
         visit("bytes", bytes);
@@ -164,7 +165,6 @@ struct FederatedRun {
         visit("learners", learners);
         visit("history", history);
         visit("baseline", baseline);
-        visit("from_fleet", from_fleet);
         visit("warnings", warnings);
     }
 };

@@ -26,13 +26,12 @@ class LearnerProcess {
 public:
     // With no feed it replays `share`.
     LearnerProcess(const federated::FederatedRun& run, int id, Samples share, Feed feed,
-                   std::string state_file, const BrokerSettings& broker, const Note& note)
+                   const LearnerState& state, const BrokerSettings& broker, const Note& note)
         : run_(run), id_(id), width_(run.model.input.feature_count()), note_(note), codec_(run),
-          topics_(broker.fleet), state_file_(std::move(state_file)), feed_(std::move(feed)),
-          samples_(std::move(share)), summary_{.id = id, .lock_step = !feed_},
-          connection_(broker, client(broker.fleet), note) {
+          topics_(broker.fleet), state_file_(state.file), feed_(std::move(feed)), samples_(std::move(share)),
+          summary_{.id = id, .lock_step = !feed_}, connection_(broker, client(broker.fleet), note) {
         start(summary_.lock_step ? Start::blank : Start::trained);
-        restore();
+        restore(state.fresh);
     }
 
     LearnerSummary run(const Progress& progress) {
@@ -85,17 +84,18 @@ private:
         work_ = {};
     }
 
-    void restore() {
+    void restore(bool fresh) {
         if (state_file_.empty()) {
             return;
         }
         if (run_.model.floating) {
             throw InputError("A floating-point learner cannot keep a --state.");
         }
-        if (QFile::exists(QString::fromStdString(state_file_))) {
+        if (!fresh && QFile::exists(QString::fromStdString(state_file_))) {
             const QByteArray bytes = read_file(state_file_);
             if (!machine_->restore(Message(bytes.begin(), bytes.end()))) {
-                throw InputError("{} is damaged, or is not the state of learner {} of this model.",
+                throw InputError("{} is damaged, or is not the state of learner {} of this model. Restore "
+                                 "it, or start over with --fresh.",
                                  state_file_, id_);
             }
             note_(fmt::format("Carrying on from {}.", state_file_));
@@ -395,11 +395,10 @@ LearnerSummary replay_learner(const federated::FederatedRun& run, int id, Sample
     return LearnerProcess(run, id, std::move(share), {}, {}, broker, note).run(progress);
 }
 
-LearnerSummary run_learner(const federated::FederatedRun& run, int id, Feed feed,
-                           const std::string& state_file, const BrokerSettings& broker,
-                           const Progress& progress, const Note& note) {
+LearnerSummary run_learner(const federated::FederatedRun& run, int id, Feed feed, const LearnerState& state,
+                           const BrokerSettings& broker, const Progress& progress, const Note& note) {
     check_learner_id(run, id);
-    return LearnerProcess(run, id, {}, std::move(feed), state_file, broker, note).run(progress);
+    return LearnerProcess(run, id, {}, std::move(feed), state, broker, note).run(progress);
 }
 
 } // namespace tacet::fleet

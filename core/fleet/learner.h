@@ -34,10 +34,14 @@ void check_learner_id(const federated::FederatedRun& run, int id);
 LearnerSummary replay_learner(const federated::FederatedRun& run, int id, Samples share,
                               const BrokerSettings& broker, const Progress& progress, const Note& note);
 
-// Starts from the fleet's current model, and learns at its own pace until the feed ends. With a `state_file`,
-// it keeps its own counts there from one run to the next.
-LearnerSummary run_learner(const federated::FederatedRun& run, int id, Feed feed,
-                           const std::string& state_file, const BrokerSettings& broker,
-                           const Progress& progress, const Note& note);
+// Where a learner keeps its own counts from one run to the next.
+struct LearnerState {
+    std::string file;   // Nothing is kept if it is empty.
+    bool fresh = false; // What the file holds is replaced, not resumed.
+};
+
+// Starts from the fleet's current model, and learns at its own pace until the feed ends.
+LearnerSummary run_learner(const federated::FederatedRun& run, int id, Feed feed, const LearnerState& state,
+                           const BrokerSettings& broker, const Progress& progress, const Note& note);
 
 } // namespace tacet::fleet

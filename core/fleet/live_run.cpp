@@ -43,7 +43,6 @@ federated::FederatedRun live_run(const federated::FederatedRun& start, const std
     run.planned_rounds = run.rounds;
     run.model = coordinator.model();
     run.class_weight_power = start.class_weight_power;
-    run.from_fleet = true;
     run.warnings = {
         "A real fleet learnt this model. Its settings give only the simulation that the fleet started from."};
     if (run.history.back().totals.samples == 0) {

@@ -4,6 +4,7 @@
 
 #include <QDir>
 #include <QJsonDocument>
+#include <QStandardPaths>
 
 namespace tacet::fleet {
 namespace {
@@ -22,6 +23,17 @@ std::string state_stem(const std::string& experiment_path, const std::string& fo
 
 std::string state_path(const std::string& stem, bool lock_step) {
     return stem + (lock_step ? ".replay.json" : ".live.json");
+}
+
+std::string learner_state_path(const std::string& experiment_path, const std::string& fleet,
+                               const Codec& codec, int id) {
+    QString folder = QFileInfo(QString::fromStdString(experiment_path)).absolutePath();
+    if (!QFileInfo(folder).isWritable()) {
+        folder = QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation);
+        QDir().mkpath(folder);
+    }
+    return fmt::format("{}.learner-{}.state", state_stem(experiment_path, folder.toStdString(), fleet, codec),
+                       id);
 }
 
 SavedState read_state(const std::string& file, const Codec& codec, bool lock_step) {
@@ -47,6 +59,13 @@ StateFiles::StateFiles(std::string stem, const Codec& codec)
     : codec_(codec), stem_(std::move(stem)), lock_(QString::fromStdString(stem_ + ".lock")) {
     lock_.setStaleLockTime(0); // Only the death of its process frees the lock.
     if (lock_.tryLock()) {
+        return;
+    }
+    // A crash or a full disk can leave a lock that names no process. A live one is written within a moment.
+    constexpr int milliseconds_to_write = 1000;
+    if (lock_.error() == QLockFile::LockFailedError && !lock_.getLockInfo(nullptr, nullptr, nullptr) &&
+        (lock_.tryLock(milliseconds_to_write) ||
+         (!lock_.getLockInfo(nullptr, nullptr, nullptr) && lock_.removeStaleLockFile() && lock_.tryLock()))) {
         return;
     }
     if (lock_.error() == QLockFile::LockFailedError) {

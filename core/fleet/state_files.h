@@ -1,4 +1,4 @@
-// Where a coordinator keeps what it needs to carry on after a restart.
+// Where a coordinator and its learners keep what they need to carry on after a restart.
 #pragma once
 
 #include "fleet/statistics.h"
@@ -22,6 +22,11 @@ struct SavedState {
 std::string state_stem(const std::string& experiment_path, const std::string& folder,
                        const std::string& fleet, const Codec& codec);
 std::string state_path(const std::string& stem, bool lock_step);
+
+// Where a learner keeps its counts unless it is told: beside the experiment or, if that folder cannot be
+// written, in the user's own folder for Tacet.
+std::string learner_state_path(const std::string& experiment_path, const std::string& fleet,
+                               const Codec& codec, int id);
 
 // Throws InputError for a file that is damaged, or of another experiment or pace.
 SavedState read_state(const std::string& file, const Codec& codec, bool lock_step);

@@ -1,6 +1,7 @@
 // Bytes that arrive over time: from a serial port, a pipe or standard input.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,6 +44,11 @@ bool is_pipe(const std::string& path); // Standard input, "-", counts as one.
 
 // Opens a serial port or a pipe. `baud` applies only to the former. Throws InputError.
 std::unique_ptr<ByteSource> open_bytes(const std::string& path, int baud);
+
+// Whether so many lines or bytes without a row point to a wrong baud rate.
+inline bool looks_like_noise(std::int64_t bad_lines, std::size_t bytes) {
+    return bad_lines > 50 || bytes > 1 << 16;
+}
 
 // Waits for bytes on standard input, and gives none at its end. Throws InputError.
 std::string read_standard_input();

@@ -211,6 +211,15 @@ private slots:
         }
     }
 
+    void only_a_live_lock_keeps_a_coordinator_out() {
+        const Fleet fleet;
+        const Codec codec(fleet.run);
+        const std::string stem = state_stem(fleet.file.toStdString(), "", "default", codec);
+        write_file(stem + ".lock", {});
+        const StateFiles files(stem, codec);
+        VERIFY_REFUSED(StateFiles(stem, codec), "Another coordinator");
+    }
+
     // Version 0.1.0 wrote both files, and printed these figures when its coordinator stopped.
     void the_state_of_a_released_coordinator_is_resumed() {
         Fleet fleet;
@@ -277,7 +286,7 @@ private slots:
         }
     }
 
-    void a_learner_with_a_state_file_keeps_its_counts() {
+    void a_learner_keeps_its_counts_across_restarts() {
         Fleet fleet({{"sync", "periodic"}, {"period", 30}});
         write_file(fleet.path("first.csv").toStdString(), table(300, 5, 1));
         write_file(fleet.path("second.csv").toStdString(), more_rows(300, 6).prepend("a,b,c,d,label\n"));
@@ -291,7 +300,9 @@ private slots:
             return stop(*coordinator)["model_sha256"].toString();
         };
         const QStringList state{"--state", fleet.path("learner.state")};
-        QCOMPARE(learn({"first.csv", "second.csv"}, state), learn({"both.csv"}, {}));
+        const QString unbroken = learn({"first.csv", "second.csv"}, {});
+        QCOMPARE(learn({"both.csv"}, {"--fresh"}), unbroken);
+        QCOMPARE(learn({"first.csv", "second.csv"}, state), unbroken);
         QCOMPARE(fleet.learner(1, state + QStringList{"-"})->exit_code(), 2);
     }
 

@@ -1,6 +1,5 @@
 // A learner that reads a serial port, for which a pseudo-terminal stands in.
 #include "fixtures.h"
-#include "fleet/serial_lines.h"
 
 #include <QScopeGuard>
 
@@ -50,13 +49,13 @@ private slots:
         const Samples clean = read_samples({fleet.path("clean.csv").toStdString(), fleet.source.recipe},
                                            model.input, model.classes);
 
-        SerialLines lines(fleet.source.recipe, model.input, model.classes);
+        SampleStream lines(fleet.source.recipe, model.input, model.classes, true);
         std::vector<std::int16_t> features;
         for (const char byte : start + first + bad_lines + second) {
             std::ranges::copy(lines.feed({&byte, 1}).features, std::back_inserter(features));
         }
         QVERIFY(features == clean.features);
-        QCOMPARE(lines.skipped(), skipped + 4);
+        QCOMPARE(lines.bad_lines(), skipped + 4);
     }
 
     void the_port_is_raw_at_its_baud_rate_and_bad_lines_are_counted() {

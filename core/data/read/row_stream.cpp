@@ -1,6 +1,7 @@
 #include "data/read/row_stream.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tacet {
@@ -21,6 +22,10 @@ Column emptied(const Column& column) {
 } // namespace
 
 void append_rows(Sheet& sheet, const Sheet& more) {
+    sheet.warnings.add(more.warnings);
+    if (more.columns.empty()) {
+        return;
+    }
     for (std::size_t index = 0; index < more.columns.size(); ++index) {
         const Column& column = more.columns[index];
         if (index == sheet.columns.size()) {
@@ -36,7 +41,6 @@ void append_rows(Sheet& sheet, const Sheet& more) {
     sheet.files = more.files;
     sheet.named = more.named;
     sheet.sparse = more.sparse;
-    sheet.warnings.add(more.warnings);
 }
 
 Sheet select_rows(const Sheet& sheet, std::span<const int> rows) {

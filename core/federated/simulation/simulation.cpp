@@ -224,8 +224,9 @@ void score_on_test_samples(FederatedRun& run, const Dataset& data, const Progres
         }
         return answers[sample];
     };
+    std::vector<int> test_answers;
     for (const int sample : data.test) {
-        ++confusion[data.labels[sample] * classes + answer(sample)];
+        ++confusion[data.labels[sample] * classes + test_answers.emplace_back(answer(sample))];
     }
     for (const auto& [first, count] : data.clocked ? data.stretches(data.test) : std::vector<Stretch>()) {
         for (int sample = first; sample < first + count; ++sample) {
@@ -233,6 +234,7 @@ void score_on_test_samples(FederatedRun& run, const Dataset& data, const Progres
         }
     }
     run.stream = score_stream(data, data.test, answers);
+    run.beats_majority = beats_majority(data, data.test, test_answers);
     run.confusion = std::move(confusion);
     run.test_accuracy = run.class_scores()->accuracy;
 }
