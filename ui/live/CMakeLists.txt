@@ -1,1 +1,1 @@
-tacet_layer(live PUBLIC tacet_common tacet_experiment PRIVATE tacet_stream)
+tacet_layer(live PUBLIC tacet_common tacet_experiment tacet_stream)
