@@ -1,6 +1,7 @@
 #include "cli/data_options.h"
 #include "cli/experiment_options.h"
 #include "data/limits.h"
+#include "data/recordings/table.h"
 #include "data/samples/class_scores.h"
 #include "data/samples/stream_scores.h"
 #include "gating/decision/tuning.h"
@@ -140,7 +141,7 @@ public:
         }
         stream::Classifier classifier =
             run.visit([](const auto& result) { return stream::Classifier(result.model); });
-        DataSource source = data_.source(run.source.recipe);
+        DataSource source = data_.source(effective_recipe(run.source).to_json());
         if (source.path != "-" || console.json || !input_is_a_pipe()) {
             answer_file(run, source, classifier, console);
         } else if (std::string bytes = stream::read_standard_input(); !is_packed(bytes)) {

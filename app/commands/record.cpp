@@ -19,7 +19,7 @@ class RecordCommand : public Command {
 public:
     std::vector<Argument> arguments() override {
         return {{"PORT",
-                 "A serial port, a pipe or - for standard input. Data such as demo:workout is played by a "
+                 "A serial port, a pipe or - for standard input. Data such as demo:board is played by a "
                  "simulated board. Without a port, this lists them.",
                  &port_, false},
                 {"FOLDER", "The same as --out.", &folder_, false}};
@@ -101,7 +101,7 @@ private:
             text += fmt::format("{:<16}{}\n", port.path, port.description);
         }
         console.result({{"ports", ports}},
-                       text.empty() ? "There are no serial ports. Try the simulated board demo:workout.\n"
+                       text.empty() ? "There are no serial ports. Try the simulated board demo:board.\n"
                                     : text);
     }
 

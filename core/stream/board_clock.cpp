@@ -1,6 +1,7 @@
 #include "stream/board_clock.h"
 
 #include "data/recordings/clock.h"
+#include "data/samples/model_rate.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,7 +19,10 @@ void BoardClock::add(const Sheet& rows, double seconds) {
     add_arrival(rows.rows(), seconds);
     if (stamps_ == 0) {
         named_ = rows.named;
-        candidate_ = named_ ? clock_column(rows, {}) : 0;
+        const auto timed = std::ranges::find_if(rows.columns, is_named_like_time);
+        candidate_ = !named_                       ? 0
+                     : timed == rows.columns.end() ? -1
+                                                   : static_cast<int>(timed - rows.columns.begin());
     }
     if (candidate_ < 0) {
         return;

@@ -27,7 +27,7 @@
 namespace tacet::ui {
 namespace {
 
-constexpr const char* simulated_takes_demo = "demo:workout";
+constexpr const char* simulated_takes_demo = "demo:board";
 
 QString usual_take_folder(bool simulated) {
     const QDir documents(QStandardPaths::writableLocation(QStandardPaths::DocumentsLocation));

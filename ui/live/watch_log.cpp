@@ -1,5 +1,6 @@
 #include "live/watch_log.h"
 
+#include "energy/runs.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -108,9 +109,8 @@ void WatchLog::add_usage(const gating::Trace& trace) {
     std::ranges::copy(trace.still, std::back_inserter(stretch_.still));
 }
 
-energy::Usage WatchLog::usage() const {
-    const gating::Usage recent = gating::usage_of(*classifier_.gated(), stretch_);
-    energy::Usage mean{recent.transmit_rates, recent.sensor_duty, recent.still_share};
+gating::Usage WatchLog::usage() const {
+    gating::Usage mean = gating::usage_of(*classifier_.gated(), stretch_);
     const double weight =
         earlier_samples_ / (earlier_samples_ + static_cast<double>(stretch_.answers.size()));
     const auto mix = [&](double now, double before) { return std::lerp(now, before, weight); };
@@ -190,9 +190,9 @@ std::string WatchLog::figures() const {
         lines[0] += ", " + counted(alarms_, "alarm");
     }
     if (const gating::GatedModel* model = classifier_.gated()) {
-        energy::Usage live = usage();
+        gating::Usage live = usage();
         if (flashed_) { // Their sensors are taken to do what they did on the held-out data.
-            const energy::Usage tested = energy::usage_of(run_.gating());
+            const gating::Usage tested = energy::usage_of(run_.gating());
             live = {live.transmit_rates, tested.sensor_duty, tested.still_share};
         }
         const double messages = std::reduce(live.transmit_rates.begin(), live.transmit_rates.end());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "energy/runs.h"
 #include "experiment/experiment.h"
 #include "live/answer_view.h"
 #include "live/signal_view.h"
@@ -44,7 +43,7 @@ private:
     };
 
     void add_usage(const gating::Trace& trace);
-    energy::Usage usage() const;
+    gating::Usage usage() const;
 
     const Run& run_;
     const stream::Classifier& classifier_;
@@ -60,7 +59,7 @@ private:
     std::int64_t right_ = 0;
     std::int64_t alarms_ = 0;
     gating::Trace stretch_; // It has what usage needs of the latest samples,
-    energy::Usage earlier_; // and this is the mean over those before.
+    gating::Usage earlier_; // and this is the mean over those before.
     double earlier_samples_ = 0;
 };
 

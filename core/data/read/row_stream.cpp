@@ -13,6 +13,7 @@ constexpr std::size_t most_bytes_read_again = 1 << 16;
 
 Column emptied(const Column& column) {
     Column result(column.name);
+    result.unit = column.unit;
     result.has_dates = column.has_dates;
     result.has_short_clocks = column.has_short_clocks;
     result.declared = column.declared;

@@ -1,5 +1,7 @@
 #include "data/samples/model_rate.h"
 
+#include "data/infer/column_names.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -25,6 +27,11 @@ std::string describe_rates(const InputSpec& input, const RelativeRate& rate, con
 }
 
 } // namespace
+
+bool is_named_like_time(const Column& column) {
+    return column.has_dates || name_kind(column.name) == NameKind::time ||
+           (mentions_time(column.name) && seconds_per_unit(column.name) > 0);
+}
 
 RelativeRate RelativeRate::of(const InputSpec& input, double step, double tick_seconds, bool same_clock) {
     if (!(step > 0)) {

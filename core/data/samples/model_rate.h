@@ -9,6 +9,9 @@
 
 namespace tacet {
 
+// A stream must be judged before its values show anything.
+bool is_named_like_time(const Column& column);
+
 // The rate of new rows beside a model's.
 struct RelativeRate {
     double rows = 1;        // This many come in the time of one of the model's.

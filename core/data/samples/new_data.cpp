@@ -8,6 +8,7 @@
 #include "data/read/times.h"
 #include "data/recordings/assemble.h"
 #include "data/recordings/clock.h"
+#include "data/recordings/table.h"
 #include "data/samples/channels.h"
 #include "data/samples/model_rate.h"
 #include "data/samples/range_check.h"
@@ -122,17 +123,21 @@ struct SampleMaker {
     }
 };
 
-// The clock of new rows: the model's time column or, if it had none, any column that is one.
+// The clock of new rows: the model's time column or else one that the training data did not have.
 struct NewClock {
     int column = -1;
     double tick = 0; // It is in seconds, or 0 if that is unknown.
     bool is_models = false;
 
-    NewClock(const Sheet& sheet, const InputSpec& input, Recipe recipe)
+    NewClock(const Sheet& sheet, const InputSpec& input, const Recipe& recipe)
         : column(input.columns.time.empty() ? -1 : ColumnFinder(sheet).named(input.columns.time)),
           is_models(column >= 0) {
-        recipe.time.clear();
-        column = is_models || !sheet.named ? column : clock_column(sheet, recipe);
+        for (int other = 0; column < 0 && other < std::ssize(sheet.columns); ++other) {
+            const Column& times = sheet.columns[other];
+            column = is_named_like_time(times) && std::ranges::count(input.columns.names, times.name) == 0
+                         ? other
+                         : -1;
+        }
         tick = column < 0 ? 0 : tick_seconds(sheet.columns[column], recipe);
     }
 
@@ -240,7 +245,7 @@ LabelTrack track_labels(const Sequence& all, const PickedRows& picked, const Win
                         const std::vector<double>& times, const SampleMaker& maker) {
     const InputSpec& input = maker.input;
     LabelTrack track(input, picked.rate.is_faster() ? picked.rate.row_seconds : input.row_seconds);
-    const std::vector<int> breaks = cut_windows(picked.sequence, times, 1, 1).breaks;
+    const std::vector<int> breaks = find_run_starts(picked.sequence, times);
     auto next_break = breaks.begin();
     auto next_window = windows.starts.begin();
     for (int position = 0; position < std::ssize(all.rows); ++position) {
@@ -280,6 +285,10 @@ Samples read_samples(const DataSource& source, const InputSpec& input,
                      const std::vector<std::string>& classes, const Progress& progress,
                      const SampleOptions& options) {
     SampleMaker maker{Recipe::from_json(source.recipe), input, classes, options};
+    if (!is_demo(source.path)) { // A folder of takes knows its own rate.
+        const std::optional<double> period = effective_recipe({source.path}).period;
+        maker.recipe.period = period ? period : maker.recipe.period;
+    }
     const Progress reading = progress.part(0, 0.8);
     Sheet sheet = is_demo(source.path) ? resampled(demo_sheet(source.path, reading), maker.recipe, {})
                                        : read_recordings(source.path, maker.recipe, reading, &input.columns);
