@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/data_options.h"
 #include "data/overview.h"
+#include "data/read/cells.h"
 #include "support/text.h"
 
 namespace tacet::cli {
@@ -100,8 +101,13 @@ std::string as_text(const Table& table, const Overview& overview) {
     rows = {{"Device", "Column", "Mean", "Minimum", "Maximum", "Missing"}};
     const auto number = [](double value) { return std::isnan(value) ? "" : fmt::format("{:.6g}", value); };
     for (const ColumnOverview& column : overview.columns) {
-        rows.push_back({column.device, column.name, column.categorical ? "categories" : number(column.mean),
-                        number(column.minimum), number(column.maximum), std::to_string(column.missing)});
+        const std::string unit = column.unit.value_or("");
+        rows.push_back({column.device,
+                        unit.empty() || unit == unit_in_brackets(column.name)
+                            ? column.name
+                            : fmt::format("{} ({})", column.name, unit),
+                        column.categorical ? "categories" : number(column.mean), number(column.minimum),
+                        number(column.maximum), std::to_string(column.missing)});
     }
     text += aligned(rows, 2);
 

@@ -6,6 +6,8 @@
 namespace tacet::limits {
 
 inline constexpr std::int64_t unpacked_bytes = std::int64_t{2} << 30;
+inline constexpr int document_bytes =
+    512 << 20; // of a file that is read as a whole, such as a workbook, unpacked
 inline constexpr int archive_depth = 3;
 inline constexpr int files = 100'000;
 inline constexpr int line_bytes = 4 << 20;

@@ -13,6 +13,7 @@ struct ColumnOverview {
     double minimum = 0;
     double maximum = 0;
     int missing = 0;
+    std::optional<std::string> unit; // This is what its file states.
 
     void members(auto&& visit) {
         visit("name", name);
@@ -22,6 +23,7 @@ struct ColumnOverview {
         visit("minimum", minimum);
         visit("maximum", maximum);
         visit("missing", missing);
+        visit("unit", unit);
     }
 };
 

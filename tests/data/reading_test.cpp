@@ -374,9 +374,10 @@ private slots:
         const Folder folder;
         VERIFY_REFUSED(read_table({folder.path("absent.csv")}), "absent.csv");
         VERIFY_REFUSED(read_table({folder.path()}), "no data files");
-        VERIFY_REFUSED(read_table({folder.add("book.xlsx", pack({{"xl/workbook.xml", "<a/>"}}))}), "Save As");
-        VERIFY_REFUSED(read_table({folder.path()}), "Save As");
-        VERIFY_REFUSED(table_of(pack({{"xl/workbook.xml", "<a/>"}})), "Save As");
+        VERIFY_REFUSED(read_table({folder.add("book.xlsx", pack({{"xl/workbook.xml", "<a/>"}}))}),
+                       "no worksheet");
+        VERIFY_REFUSED(read_table({folder.path()}), "Save it as .xlsx");
+        VERIFY_REFUSED(table_of(pack({{"xl/workbook.xml", "<a/>"}})), "Save it as .xlsx");
         VERIFY_REFUSED(table_of(""), "no rows");
         VERIFY_REFUSED(table_of("a,b,label\n"), "no rows");
         VERIFY_REFUSED(table_of(pack({{"log.csv", gait_log()}}).left(900)), "Cannot unpack");

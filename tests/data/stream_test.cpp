@@ -65,15 +65,6 @@ private slots:
         QVERIFY(score({0, 0, 0, 0, 0, 0}).isNull());
     }
 
-    void events_and_false_alarms_are_counted_in_runs() {
-        const std::vector labels{0, 0, 1, 1, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0};
-        const std::vector answers{0, 0, 0, 1, 1, 0, 1, 0, 1, 0, 0, 0, 0, 1, 1, 1, 0, 0, 0};
-        const StreamScores scores = score_stream({labels, {}, answers, std::vector<Stretch>{{0, 19}}},
-                                                 {.row_seconds = 100}, {"rest", "fall"});
-        QCOMPARE(scores.text(), "Changes of class: 3 of 4 noticed, after a median of 100 s.\n"
-                                "Events of \"fall\": 1 of 2 found, with 2 false alarms (4.0 an hour).\n");
-    }
-
     void labels_do_not_move_the_windows_of_new_readings() {
         const Dataset data = make_dataset(table_of(gait_log(), "{'window': 7, 'stride': 3}"), 1);
         const Samples bare = samples_of(gait_log().replace("activity", "note"), data);

@@ -1,4 +1,5 @@
 // Every file format and line prefix, from bytes to a sheet: whole, in pieces, and as a stream.
+#include "data/exports.h"
 #include "data/read/text_reader.h"
 #include "text_examples.h"
 
@@ -26,7 +27,16 @@ void feed_in_pieces(TextReader& reader, std::string_view input, std::size_t size
 } // namespace
 
 std::vector<std::string> examples(Random& random) {
-    return text_examples(random);
+    std::vector<std::string> all = text_examples(random);
+    for (const testing::Files& files : {testing::annotation_files(), testing::logger_files()}) {
+        for (const auto& [name, content] : files) {
+            if (!name.endsWith(".eaf")) {
+                all.push_back(content.toStdString());
+            }
+        }
+    }
+    all.emplace_back(testing::label_studio_file);
+    return all;
 }
 
 void run(std::string_view input) {

@@ -10,6 +10,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
+#include <QMenu>
 #include <QMimeData>
 #include <QNetworkProxy>
 #include <QPushButton>
@@ -17,6 +18,7 @@
 #include <QTableView>
 #include <QTcpServer>
 #include <QTcpSocket>
+#include <QToolButton>
 
 using namespace tacet;
 using namespace tacet::testing;
@@ -113,6 +115,41 @@ class DialogsTest : public QObject {
 
 private slots:
     void initTestCase() { QNetworkProxy::setApplicationProxy(QNetworkProxy::NoProxy); }
+
+    void clicks_on_a_path_name_the_class_the_person_and_the_sensor() {
+        const Folder folder;
+        int seed = 0;
+        for (const QString move : {"stairs_up", "walk"}) {
+            for (const QString person : {"anna", "bob", "cem"}) {
+                for (const QString board : {"red", "blue"}) {
+                    folder.add(board + "/" + move + "_" + person + ".csv", "x,y\n" + noise_rows(30, ++seed));
+                }
+            }
+        }
+        ImportDialog dialog({folder.path()});
+        dialog.show();
+        QVERIFY(settle(dialog));
+        for (const auto& [piece, role] : {std::pair("part blue", 2), {"part anna", 1}}) {
+            part<QToolButton>(dialog, piece).menu()->actions()[role]->trigger();
+            QVERIFY(settle(dialog));
+        }
+        QCOMPARE(joined(dialog.table()->classes), "stairs_up|walk");
+        QCOMPARE(joined(dialog.table()->group_names), "anna|bob|cem");
+        QCOMPARE(devices_of(*dialog.table()), "blue:2|red:2");
+        QCOMPARE(part<QToolButton>(dialog, "part up").text(), "up\nClass");
+        QVERIFY(dialog.minimumSizeHint().height() <
+                600); // A screen of 1000 pixels has 666 at a scale of 1.5.
+    }
+
+    void data_without_labels_leads_to_labelling() {
+        const Folder folder;
+        ImportDialog dialog({folder.add("log.csv", "x,y\n" + noise_rows(30, 1))});
+        dialog.show();
+        QVERIFY(settle(dialog));
+        QVERIFY(part<QPushButton>(dialog, "label-here").isVisible());
+        QTest::mouseClick(&part<QPushButton>(dialog, "label-here"), Qt::LeftButton);
+        QCOMPARE(dialog.result(), ImportDialog::wants_labels);
+    }
 
     void a_dropped_file_is_previewed_corrected_and_saved() {
         const Folder folder;

@@ -2,8 +2,10 @@
 
 #include "common/plot.h"
 #include "data/catalogue/catalogue.h"
+#include "data/read/documents/document.h"
 #include "import/choice_delegate.h"
 #include "import/files_model.h"
+#include "import/path_picker.h"
 #include "import/preview_models.h"
 #include "import/recipe_form.h"
 #include "import/signal_chart.h"
@@ -21,6 +23,7 @@
 #include <QListWidget>
 #include <QMimeData>
 #include <QPushButton>
+#include <QScreen>
 #include <QScrollArea>
 #include <QTabWidget>
 #include <QTableView>
@@ -85,12 +88,13 @@ QTableView* choice_table(QAbstractItemModel* model, const QString& name) {
 } // namespace
 
 ImportDialog::ImportDialog(const DataSource& initial, QWidget* parent)
-    : QDialog(parent), path_(initial.path), form_(new RecipeForm(recipe_)), signals_(new Plot),
-      classes_(new Plot), warnings_(new QListWidget), status_(new StatusLine),
-      save_(dialog_button("&Save recipe…", "save")), open_(dialog_button("&Open", "open")) {
+    : QDialog(parent), path_(initial.path), form_(new RecipeForm(recipe_)), parts_(new PathPicker),
+      signals_(new Plot), classes_(new Plot), warnings_(new QListWidget), status_(new StatusLine),
+      label_(dialog_button("&Label it here…", "label-here")), save_(dialog_button("&Save recipe…", "save")),
+      open_(dialog_button("&Open", "open")) {
     setWindowTitle("Import data");
     setAcceptDrops(true);
-    resize(1200, 720);
+    resize(QSize(1200, 760).boundedTo(screen()->availableSize() * 0.9)); // The frame needs room too.
 
     scroll_ = new QScrollArea;
     scroll_->setWidget(form_);
@@ -109,6 +113,7 @@ ImportDialog::ImportDialog(const DataSource& initial, QWidget* parent)
     plots->addWidget(signals_, 7);
     plots->addWidget(classes_, 3);
     auto* views = new QVBoxLayout;
+    views->addWidget(parts_);
     views->addWidget(make_tables(), 1);
     views->addLayout(plots, 1);
     views->addWidget(warnings_);
@@ -117,6 +122,7 @@ ImportDialog::ImportDialog(const DataSource& initial, QWidget* parent)
     middle->addLayout(views, 1);
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    buttons->addButton(label_, QDialogButtonBox::ActionRole);
     buttons->addButton(save_, QDialogButtonBox::ActionRole);
     buttons->addButton(open_, QDialogButtonBox::AcceptRole);
     buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
@@ -139,6 +145,17 @@ ImportDialog::ImportDialog(const DataSource& initial, QWidget* parent)
             !file.isEmpty()) {
             save_recipe(file);
         }
+    });
+    connect(label_, &QPushButton::clicked, this, [this] { done(wants_labels); });
+    connect(parts_, &PathPicker::chosen, this, [this](PathPicker::Role role, const std::string& source) {
+        if (role == PathPicker::sensor_role) {
+            take_devices_from(recipe_, source.empty() ? "@none" : source);
+        } else if (role == PathPicker::class_role) {
+            recipe_.label = source;
+        } else {
+            recipe_.group = source.empty() ? "@path" : source;
+        }
+        update_preview();
     });
     connect(form_, &RecipeForm::edited, this, [this] { update_preview(); });
     connect(form_, &RecipeForm::column_chosen, this, [this](int column, Use use) { set_use({column}, use); });
@@ -334,6 +351,7 @@ void ImportDialog::show_preview(std::shared_ptr<const Preview> preview) {
     columns_->show(preview_);
     rows_->show(preview_->loaded.sheet);
     files_->show(preview_->files);
+    parts_->refresh(*preview_);
     form_->refresh(*preview_);
     show_recordings();
     show_recipe_name();
@@ -344,6 +362,7 @@ void ImportDialog::show_preview(std::shared_ptr<const Preview> preview) {
         new QListWidgetItem(style()->standardIcon(QStyle::SP_MessageBoxWarning), qt(warning), warnings_);
     }
     warnings_->setVisible(warnings_->count() > 0);
+    label_->setVisible(preview_->roles && preview_->roles->label.empty());
     open_->setEnabled(preview_->table != nullptr);
     save_->setEnabled(preview_->table != nullptr);
     show_status();
@@ -425,7 +444,11 @@ void ImportDialog::dropEvent(QDropEvent* event) {
     const QFileInfo first(urls.value(0).toLocalFile());
     event->acceptProposedAction();
     if (urls.size() == 1) {
-        first.suffix() == "json" ? load_recipe_file(first.filePath()) : open_path(first.filePath());
+        QFile file(first.filePath()); // Samples of Edge Impulse are JSON too.
+        const bool is_recipe =
+            first.suffix() == "json" && !(file.open(QIODevice::ReadOnly) &&
+                                          find_document_format(file.read(4096).toStdString()) != nullptr);
+        is_recipe ? load_recipe_file(first.filePath()) : open_path(first.filePath());
         return;
     }
     // Several files, or folders, that lie side by side are their folder with a choice of files.

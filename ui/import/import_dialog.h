@@ -16,6 +16,7 @@ namespace tacet::ui {
 
 class ColumnsModel;
 class FilesModel;
+class PathPicker;
 class Plot;
 class RecipeForm;
 class RowsModel;
@@ -27,6 +28,9 @@ class ImportDialog : public QDialog {
     Q_OBJECT
 
 public:
+    // The dialog ends with this result if the data has no labels, and the user wants to add them.
+    static constexpr int wants_labels = 2;
+
     // With no recipe, it takes the built-in one that fits the files, if any. The path may be empty.
     explicit ImportDialog(const DataSource& initial, QWidget* parent = nullptr);
 
@@ -78,10 +82,12 @@ private:
     FilesModel* files_ = nullptr;
     QTabWidget* tabs_ = nullptr;
     QComboBox* recordings_ = nullptr;
+    PathPicker* parts_ = nullptr;
     Plot* signals_ = nullptr;
     Plot* classes_ = nullptr;
     QListWidget* warnings_ = nullptr;
     StatusLine* status_ = nullptr;
+    QPushButton* label_ = nullptr;
     QPushButton* save_ = nullptr;
     QPushButton* open_ = nullptr;
     JobRunner runner_;

@@ -135,6 +135,16 @@ Recipe with_use(const Preview& preview, const std::vector<int>& columns, Use use
     return recipe;
 }
 
+void take_devices_from(Recipe& recipe, const std::string& source) {
+    recipe.layout.device_from = source;
+    recipe.layout.pairs.clear();
+    recipe.devices.clear();
+    recipe.ignore.clear();
+    recipe.categorical.clear();
+    recipe.axes.clear();
+    recipe.units.clear();
+}
+
 Chart class_chart(const Preview& preview) {
     Chart chart{"Samples of each class"};
     chart.placeholder = "No classes yet.";

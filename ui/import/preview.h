@@ -43,6 +43,9 @@ std::vector<ColumnUse> column_uses(const Preview& preview);
 Recipe with_use(const Preview& preview, const std::vector<int>& columns, Use use,
                 const std::string& device = {});
 
+// Joining renames the columns, so this also forgets what the recipe says of single columns.
+void take_devices_from(Recipe& recipe, const std::string& source);
+
 Chart class_chart(const Preview& preview);
 
 } // namespace tacet::ui

@@ -7,8 +7,10 @@
 
 #include <QComboBox>
 #include <QGridLayout>
+#include <QJsonArray>
 #include <QLabel>
 #include <QLineEdit>
+#include <QRegularExpression>
 
 namespace tacet::ui {
 namespace {
@@ -16,13 +18,20 @@ namespace {
 constexpr int column_role = Qt::UserRole + 1;
 constexpr int most_listed_columns = 200; // The table of columns offers all.
 
-// A repeatable option becomes one line, with commas between its items.
+// A repeatable option becomes one line, with commas between its items, or semicolons if those are lists
+// themselves.
 Setting as_one_line(Setting field) {
     if (field.kind == Setting::Kind::texts) {
-        field.store = [store = field.store](const QJsonValue& text) {
-            store(to_json(split_list(text.toString().toStdString())));
+        const bool lists = field.name == "axes" || field.name == "units";
+        field.store = [store = field.store, lists](const QJsonValue& text) {
+            static const QRegularExpression semicolon(R"(\s*;\s*)");
+            store(lists ? QJsonArray::fromStringList(
+                              text.toString().trimmed().split(semicolon, Qt::SkipEmptyParts))
+                        : to_json(split_list(text.toString().toStdString())));
         };
-        field.get = [get = field.get] { return qt(join(from_json<std::vector<std::string>>(get()), ", ")); };
+        field.get = [get = field.get, lists] {
+            return qt(join(from_json<std::vector<std::string>>(get()), lists ? "; " : ", "));
+        };
         field.kind = Setting::Kind::text;
     }
     return field;
@@ -36,14 +45,21 @@ QLabel* heading(const QString& text) {
 }
 
 const std::vector<std::pair<std::string, QString>>& special_sources() {
-    static const std::vector<std::pair<std::string, QString>> sources{
-        {"@none", "None"},           {"@row", "Row order"},
-        {"@folder", "Folder"},       {"@folder2", "Outer folder"},
-        {"@path", "Each file"},      {"@file", "File name"},
-        {"@name", "Name's words"},   {"@number", "Name's numbers"},
-        {"@part1", "Name, part 1"},  {"@part2", "Name, part 2"},
-        {"@part3", "Name, part 3"},  {"@part2+", "Name from part 2"},
-        {"@stem", "Name to its dot"}};
+    static const std::vector<std::pair<std::string, QString>> sources{{"@none", "None"},
+                                                                      {"@row", "Row order"},
+                                                                      {"@folder", "Folder"},
+                                                                      {"@folder2", "Outer folder"},
+                                                                      {"@path", "Each file"},
+                                                                      {"@file", "File name"},
+                                                                      {"@name", "Name's words"},
+                                                                      {"@number", "Name's numbers"},
+                                                                      {"@part1", "Name, part 1"},
+                                                                      {"@part2", "Name, part 2"},
+                                                                      {"@part3", "Name, part 3"},
+                                                                      {"@part2+", "Name from part 2"},
+                                                                      {"@stem", "Name to its dot"},
+                                                                      {"@words", "Name's first words"},
+                                                                      {"@sensor", "Sensor in the name"}};
     return sources;
 }
 
@@ -99,12 +115,7 @@ RecipeForm::RecipeForm(Recipe& recipe, QWidget* parent)
     add_list(devices_, "device-from",
              "What tells the devices apart, if each has its own files or its own rows of a long table.");
     connect(devices_, &QComboBox::activated, this, [this](int index) {
-        // Joining renames the columns, so what the recipe says of single columns no longer holds.
-        recipe_.layout.device_from = devices_->itemData(index).toString().toStdString();
-        recipe_.layout.pairs.clear();
-        recipe_.devices.clear();
-        recipe_.ignore.clear();
-        recipe_.categorical.clear();
+        take_devices_from(recipe_, devices_->itemData(index).toString().toStdString());
         emit edited();
     });
     const auto add_section = [&](const QString& title, std::initializer_list<const char*> keys) {
@@ -118,11 +129,13 @@ RecipeForm::RecipeForm(Recipe& recipe, QWidget* parent)
         layout->addWidget(forms_.back());
     };
     add_section("Samples", {"split", "window", "stride", "features", "row-seconds"});
+    add_section("Sensors", {"one-device", "axes", "magnitude", "units"});
     add_section("Joining and resampling",
-                {"recording-from", "join", "rate", "gaps", "longest-gap", "time-unit"});
-    add_section("Labels",
-                {"unlabelled", "drop", "intervals", "interval-columns", "interval-unit", "interval-match"});
-    add_section("Format", {"files", "separator", "decimal", "header", "dates", "missing", "encoding"});
+                {"recording-from", "join", "rate", "downsample", "gaps", "longest-gap", "time-unit"});
+    add_section("Labels", {"unlabelled", "drop", "intervals", "interval-columns", "interval-unit",
+                           "interval-match", "interval-label", "background"});
+    add_section("Format",
+                {"files", "separator", "decimal", "header", "dates", "missing", "encoding", "row-values"});
     layout->addStretch();
 }
 
@@ -209,6 +222,12 @@ void RecipeForm::fill_devices(const Preview& preview) {
 
 // A box that is left empty shows its default, or what was guessed for it.
 void RecipeForm::show_guesses(const Preview& preview) {
+    LayoutSettings settled = preview.loaded.sheet ? preview.loaded.sheet->layout->settings : LayoutSettings();
+    for (const Setting& field : settled.fields()) {
+        if (auto* line = findChild<QLineEdit*>(qt(field.name))) {
+            line->setPlaceholderText(field.text().empty() ? "auto" : qt(field.text()));
+        }
+    }
     for (const auto& [key, otherwise] : {std::pair{"window", "1 row"},
                                          {"stride", "as the window"},
                                          {"features", "auto"},
@@ -216,14 +235,13 @@ void RecipeForm::show_guesses(const Preview& preview) {
                                          {"missing", "none"},
                                          {"unlabelled", "none"},
                                          {"drop", "none"},
+                                         {"axes", "by their names"},
+                                         {"units", "as the files say"},
+                                         {"interval-label", "from their column"},
+                                         {"background", "unlabelled"},
+                                         {"row-values", "the whole line"},
                                          {"encoding", "UTF-8"}}) {
         findChild<QLineEdit*>(key)->setPlaceholderText(otherwise);
-    }
-    LayoutSettings settled = preview.loaded.sheet ? preview.loaded.sheet->layout->settings : LayoutSettings();
-    for (const Setting& field : settled.fields()) {
-        if (auto* line = findChild<QLineEdit*>(qt(field.name))) {
-            line->setPlaceholderText(field.text().empty() ? "auto" : qt(field.text()));
-        }
     }
 }
 

@@ -62,18 +62,21 @@ bool numbers_rows(const Sheet& sheet, int column, const ColumnFacts& facts) {
                                      facts.rises == facts.numbers - 1 && facts.unit_steps == facts.rises);
 }
 
-bool one_to_one(const Column& one, const Column& other) {
-    std::unordered_map<std::uint64_t, std::uint64_t> forward;
-    std::unordered_map<std::uint64_t, std::uint64_t> back;
+bool determines(const Column& one, const Column& other) {
+    std::unordered_map<std::uint64_t, std::uint64_t> pairs;
     for (std::size_t row = 0; row < one.cells.size(); ++row) {
-        const auto a = std::bit_cast<std::uint64_t>(one.cells[row]);
-        const auto b = std::bit_cast<std::uint64_t>(other.cells[row]);
+        const auto key = std::bit_cast<std::uint64_t>(one.cells[row]);
+        const auto value = std::bit_cast<std::uint64_t>(other.cells[row]);
         if (!Column::is_empty(one.cells[row]) && !Column::is_empty(other.cells[row]) &&
-            (forward.try_emplace(a, b).first->second != b || back.try_emplace(b, a).first->second != a)) {
+            pairs.try_emplace(key, value).first->second != value) {
             return false;
         }
     }
     return true;
+}
+
+bool one_to_one(const Column& one, const Column& other) {
+    return determines(one, other) && determines(other, one); // NOLINT(readability-suspicious-call-argument)
 }
 
 } // namespace tacet

@@ -29,6 +29,9 @@ bool runs_one_way(const Sheet& sheet, const ColumnFacts& facts);
 
 bool numbers_rows(const Sheet& sheet, int column, const ColumnFacts& facts);
 
+// Whether each value of `one` always goes with the same value of `other`.
+bool determines(const Column& one, const Column& other);
+
 // Whether the two columns say the same in other words.
 bool one_to_one(const Column& one, const Column& other);
 

@@ -96,7 +96,8 @@ NameKind name_kind(const std::string& name, int* rank) {
               "recording trial batch experiment file filename")},
         {NameKind::time, time_words()},
         {NameKind::calendar, list("year month day hour minute second weekday")},
-        {NameKind::row_number, list("# row line sample seq sequence frame packet record unnamed uuid")}};
+        {NameKind::row_number,
+         list("# row line sample seq sequence frame packet record unnamed uuid table counter crc checksum")}};
     QStringList words = words_of(name);
     if (words.size() == 1 && words[0].size() > 5 && words[0].endsWith("id")) {
         words = {words[0].chopped(2), "id"};
@@ -136,6 +137,25 @@ bool mentions_time(const std::string& name) {
 
 bool mentions_rows(const std::string& name) {
     return has_word(name, list("row rows sample samples index idx frame line"));
+}
+
+bool names_time_part(const std::string& name) {
+    static const QStringList parts =
+        list("year yr yyyy month mon day dd doy dow week hour hours hr hh minute minutes min mm second "
+             "seconds sec secs ss ms msec millis millisecond milliseconds us usec microsecond "
+             "microseconds ns nsec nsecs nanosec nanoseconds subsec subseconds fraction");
+    static const QStringList fillers = list("time stamp timestamp header field rtc gps utc of julian");
+    return consists_of(name, parts, fillers);
+}
+
+bool names_annotation(const std::string& name) {
+    static const QStringList marks =
+        list("label labels class activity gesture anomaly anomalies anomalous changepoint outlier "
+             "fault failure attack annotation annotated truth groundtruth gt behaviour behavior "
+             "prediction predicted");
+    static const QStringList fillers =
+        list("is has flag id code type name true ground manual fine coarse sub main binary");
+    return consists_of(name, marks, fillers) || folded(name) == "change_point";
 }
 
 bool names_sensor(const std::string& name) {

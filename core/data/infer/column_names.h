@@ -15,6 +15,12 @@ NameKind name_kind(const std::string& name, int* rank = nullptr);
 bool mentions_time(const std::string& name);
 bool mentions_rows(const std::string& name); // Examples are "first_row" and "start_sample".
 
+// Whether the name may be that of one part of a time stamp, as "hh", "msec" and "header.stamp.nanosec" may.
+bool names_time_part(const std::string& name);
+
+// Whether people or a model would have filled in such a column, as in "anomaly", "is_fault" and "label_fine".
+bool names_annotation(const std::string& name);
+
 // These recognise the columns of a long table, which has a row for each reading.
 bool names_sensor(const std::string& name); // Examples are "sensor", "entity_id" and "topic".
 bool names_unit(const std::string& name);   // "device" or "type" may name a sensor or a group.

@@ -370,8 +370,10 @@ void guess_device_files(const std::vector<FileTable>& files, const Recipe& recip
     const std::string stated = settings.recording_from;
     std::size_t most_devices = 0;
     std::optional<InputError> question;
-    for (const char* source : {"@name", "@file", "@part2+", "@part3+", "@part1", "@part2", "@part3", "@part4",
-                               "@folder", "@folder2"}) {
+    std::vector sources{"@name",  "@file",  "@part2+", "@part3+", "@part1",
+                        "@part2", "@part3", "@part4",  "@folder", "@folder2"};
+    sources.insert(states_rate(files[0].path) ? sources.begin() : sources.end(), "@sensor");
+    for (const char* source : sources) {
         if (source == recipe.label || source == recipe.group) {
             continue;
         }

@@ -57,6 +57,9 @@ struct IntervalShape {
 // The columns of a pool of files, if they could hold intervals.
 std::optional<IntervalShape> interval_shape(const Sheet& sheet, bool named_like_labels) {
     constexpr std::size_t most_columns = 8;
+    if (sheet.lists_intervals) {
+        return IntervalShape{{0, 1, 2}, true};
+    }
     if (sheet.columns.size() > most_columns || sheet.sparse ||
         !(named_like_labels || std::ranges::any_of(sheet.columns, names_start, &Column::name))) {
         return std::nullopt;
@@ -94,7 +97,7 @@ bool has_interval_rows(const FileTable& file, const IntervalShape& shape) {
     }
     for (int row = file.first_row; end >= 0 && row < file.first_row + file.rows; ++row) {
         const bool follows = row == file.first_row || cell(start, row) > cell(start, row - 1);
-        if (!(file.pool->named || cell(start, row) <= cell(end, row)) ||
+        if ((!file.pool->named && cell(start, row) > cell(end, row)) ||
             !(shape.surely_labels || (follows && cell(label, row) == std::floor(cell(label, row))))) {
             return false;
         }

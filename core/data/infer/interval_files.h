@@ -5,9 +5,6 @@
 
 namespace tacet {
 
-// The formats of annotation tools give this unit to the bounds of their intervals.
-inline constexpr std::string_view elapsed_seconds = "elapsed seconds";
-
 struct IntervalColumns {
     int start = -1;
     int end = -1;   // It may hold durations. Without one, each interval lasts until the next starts.

@@ -1,11 +1,14 @@
 #include "data/infer/path_parts.h"
 
+#include "data/infer/column_names.h"
 #include "data/read/sheet.h"
 #include "support/error.h"
+#include "support/text.h"
 
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace tacet {
@@ -30,9 +33,9 @@ PathSpan name_span(const QString& path) {
     return {begin, dot >= begin ? dot : path.size()};
 }
 
-std::vector<PathSpan> name_parts(const QString& path) {
+// `name` is that of the file or of a folder.
+std::vector<PathSpan> name_parts(const QString& path, PathSpan name) {
     static const QRegularExpression part(R"([^\s_.()-]+)");
-    const PathSpan name = name_span(path);
     std::vector<PathSpan> parts;
     for (const QRegularExpressionMatch& match : part.globalMatch(path.left(name.end), name.begin)) {
         parts.push_back({match.capturedStart(), match.capturedEnd()});
@@ -41,14 +44,15 @@ std::vector<PathSpan> name_parts(const QString& path) {
 }
 
 // The parts with digits, or those without. Beside a year, "Mar" and "PM" count as digits.
-std::vector<PathSpan> words_or_numbers(const QString& path, bool numbers) {
+std::vector<PathSpan> words_or_numbers(const QString& path, PathSpan name, bool numbers) {
     static const QRegularExpression year(R"((?<!\d)(19|20)\d\d(?!\d))");
     static const QRegularExpression calendar(
         "^(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|"
-        "nov(ember)?|dec(ember)?|mon|tue|wed|thu|fri|sat|sun|am|pm|at|utc|gmt)$",
+        "nov(ember)?|dec(ember)?|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|"
+        "am|pm|at|um|utc|gmt|[ecmp][sd]t|ces?t|bst)$",
         QRegularExpression::CaseInsensitiveOption);
-    const bool dated = name_span(path).in(path).contains(year);
-    std::vector<PathSpan> parts = name_parts(path);
+    const bool dated = name.in(path).contains(year);
+    std::vector<PathSpan> parts = name_parts(path, name);
     const qsizetype first = parts.empty() ? 0 : parts[0].begin;
     std::erase_if(parts, [&](const PathSpan& part) {
         const QString text = part.in(path);
@@ -84,33 +88,90 @@ PathSpan pattern_span(const QString& pattern, const QString& path) {
     return match.capturedStart(1) < 0 ? PathSpan() : PathSpan{match.capturedStart(1), match.capturedEnd(1)};
 }
 
+// The first run of parts without digits.
+PathSpan first_words(const QString& path, PathSpan name) {
+    const std::vector<PathSpan> words = words_or_numbers(path, name, false);
+    PathSpan span = words.empty() ? PathSpan() : words[0];
+    for (const PathSpan& word : words) {
+        const PathSpan between{span.end, word.begin};
+        span.end = word.begin > span.end && name_parts(path, between).empty() ? word.end : span.end;
+    }
+    return span;
+}
+
+// The last part that names a sensor, with any words such as "left" or "linear" before it.
+PathSpan sensor_span(const QString& path, PathSpan name) {
+    const auto is_sensor = [&](PathSpan span) { return names_device(span.in(path).toStdString()); };
+    const std::vector<PathSpan> parts = name_parts(path, name);
+    auto part = std::find_if(parts.rbegin(), parts.rend(), is_sensor);
+    PathSpan span = part == parts.rend() ? PathSpan() : *part++;
+    for (; part != parts.rend() && part->end - part->begin > 1 && !has_digit(part->in(path)) &&
+           !is_sensor(*part) && is_sensor({part->begin, span.end});
+         ++part) {
+        span.begin = part->begin;
+    }
+    return span;
+}
+
+const QRegularExpression& rate_pattern() {
+    static const QRegularExpression rate(R"([ _-]*\d+([.,]\d+)? ?k?Hz(?![^/]*/))",
+                                         QRegularExpression::CaseInsensitiveOption);
+    return rate;
+}
+
+// Reads "part2", "last1", "part2+" or "part1-last2".
+PathSpan counted_span(const std::vector<PathSpan>& parts, const QRegularExpressionMatch& match) {
+    const auto place = [&](const QString& from, const QString& number) {
+        return from == "last" ? std::ssize(parts) - number.toInt() : number.toInt() - 1;
+    };
+    const auto first = place(match.captured("from"), match.captured("first"));
+    const auto last = match.captured("rest") == "+" ? std::ssize(parts) - 1
+                      : match.captured("rest").isEmpty()
+                          ? first
+                          : place(match.captured("to"), match.captured("last"));
+    return first < 0 || first > last || last >= std::ssize(parts)
+               ? PathSpan()
+               : PathSpan{parts[first].begin, parts[last].end};
+}
+
 std::optional<std::vector<PathSpan>> find_part(const std::string& source, const QString& path) {
-    static const QRegularExpression syntax(R"(^@(path|file|stem|name|number|folder(\d?)|part(\d)(\+?))$)");
+    static const QRegularExpression syntax(
+        R"(^@(?:(?<folder>folder(?<level>\d?))(?::(?=.)|$))?(?<part>|path|file|stem|name|words|number|sensor|)"
+        R"((?<from>part|last)(?<first>\d\d?)(?<rest>\+|-(?<to>last|)(?<last>\d\d?)|))$)");
     const QString text = QString::fromStdString(source);
     const QRegularExpressionMatch match = syntax.match(text);
-    if (!match.hasMatch()) {
+    if (!match.hasMatch() || source == "@") {
         return text.startsWith('@') && text.contains('(')
                    ? std::optional(std::vector{pattern_span(text.mid(1), path)})
                    : std::nullopt;
     }
-    PathSpan span = name_span(path);
-    if (source == "@name" || source == "@number") {
-        return words_or_numbers(path, source == "@number");
+    const QString part = match.captured("part");
+    PathSpan span = match.capturedLength("folder") > 0
+                        ? folder_span(path, std::max(1, match.captured("level").toInt()))
+                        : name_span(path);
+    if (part == "name" || part == "number") {
+        return words_or_numbers(path, span, part == "number");
     }
-    if (source == "@path") {
+    if (part == "path") {
         span = {0, path.size()};
-    } else if (source == "@stem") {
+    } else if (part == "stem") {
         span.end = span.begin + span.in(path).section('.', 0, 0).size();
-    } else if (source.starts_with("@folder")) {
-        span = folder_span(path, std::max(1, match.captured(2).toInt()));
-    } else if (source.starts_with("@part")) {
-        const std::vector<PathSpan> parts = name_parts(path);
-        const int index = match.captured(3).toInt() - 1;
-        span = index < 0 || index >= std::ssize(parts)
-                   ? PathSpan()
-                   : PathSpan{parts[index].begin, (source.ends_with('+') ? parts.back() : parts[index]).end};
+    } else if (part == "words") {
+        span = first_words(path, span);
+    } else if (part == "sensor") {
+        span = sensor_span(path, span);
+    } else if (match.capturedLength("from") > 0) {
+        span = counted_span(name_parts(path, span), match);
     }
     return std::vector{span};
+}
+
+// Whether a name holds a date, or a long run of digits or of letters and digits.
+bool has_date_or_id(const std::string& name) {
+    static const QRegularExpression id(
+        R"((19|20)\d\d[-_. ]\w+[-_. ]\d\d?|\d\d?[-_. ]\w+[-_. ](19|20)\d\d|\d{6}|\d[a-z]+\d+[a-z]|[a-z]\d+[a-z]+\d)",
+        QRegularExpression::CaseInsensitiveOption);
+    return QString::fromStdString(name).contains(id);
 }
 
 // Whether the texts have one length, and some mix letters with digits while others have no digit.
@@ -137,7 +198,7 @@ std::optional<std::string> path_part(const std::string& source, const std::strin
         parts.append(span.in(text));
     }
     if (source == "@name" && parts.empty()) { // "walk1.csv" gives "walk".
-        for (const PathSpan& span : words_or_numbers(text, true)) {
+        for (const PathSpan& span : words_or_numbers(text, name_span(text), true)) {
             return span.in(text).removeIf([](QChar letter) { return letter.isDigit(); }).toStdString();
         }
     }
@@ -151,7 +212,7 @@ std::string without_part(const std::string& source, const std::string& path) {
     const std::vector<PathSpan> spans = find_part(source, text).value_or(std::vector<PathSpan>());
     if (const PathSpan name = name_span(text); source == "@name" && spans.empty()) {
         const QRegularExpressionMatch word =
-            letters.match(name_parts(text).empty() ? "" : name_parts(text)[0].in(text));
+            letters.match(name_parts(text, name).empty() ? "" : name_parts(text, name)[0].in(text));
         if (word.hasMatch()) {
             text.replace(name.begin + word.capturedStart(), word.capturedLength(), "*");
         }
@@ -159,7 +220,12 @@ std::string without_part(const std::string& source, const std::string& path) {
     for (auto span = spans.rbegin(); span != spans.rend(); ++span) {
         text.replace(span->begin, span->end - span->begin, span->end > span->begin ? "*" : "");
     }
-    return text.replace(stars, "*").toStdString();
+    // Each sensor has a rate of its own.
+    return (source == "@sensor" ? text.remove(rate_pattern()) : text).replace(stars, "*").toStdString();
+}
+
+bool states_rate(const std::string& path) {
+    return QString::fromStdString(path).contains(rate_pattern());
 }
 
 std::string without_extension(const std::string& path) {
@@ -178,13 +244,13 @@ std::vector<std::string> path_words(const std::string& path) {
 }
 
 bool in_test_folder(const std::string& path) {
-    static const QRegularExpression folder("(^|/)test(ing)?([ _-]?(set|data))?/",
+    static const QRegularExpression folder(R"((^|/)test(ing)?([ _-]?(set|data))?/|_TEST\.ts$)",
                                            QRegularExpression::CaseInsensitiveOption);
     return QString::fromStdString(path).contains(folder);
 }
 
 bool in_training_folder(const std::string& path) {
-    static const QRegularExpression folder("(^|/)train(ing)?([ _-]?(set|data))?/",
+    static const QRegularExpression folder(R"((^|/)train(ing)?([ _-]?(set|data))?/|_TRAIN\.ts$)",
                                            QRegularExpression::CaseInsensitiveOption);
     return QString::fromStdString(path).contains(folder);
 }
@@ -213,7 +279,7 @@ std::string name_without_ids(const std::vector<std::string>& paths) {
         for (qsizetype index = 1; index < sections.size(); ++index) {
             after_dot[index].append(sections[index]);
         }
-        const std::vector<PathSpan> parts = name_parts(text);
+        const std::vector<PathSpan> parts = name_parts(text, name_span(text));
         last_parts.append(parts.size() < 2 ? "" : parts.back().in(text));
     }
     for (const auto& [index, texts] : after_dot) {
@@ -221,7 +287,83 @@ std::string name_without_ids(const std::vector<std::string>& paths) {
             return "@stem";
         }
     }
+    // Some pieces of a long id have no digit by chance. Words that were meant come in every name, and recur.
+    std::map<std::string, int> tails;
+    for (const std::string& path : paths) {
+        const std::size_t lead = path_words(path_part("@words", path).value_or("") + ".x").size();
+        const std::vector<std::string> words = path_words(path_part("@name", path).value_or("") + ".x");
+        ++tails[join({words.begin() + static_cast<std::ptrdiff_t>(std::min(lead, words.size())), words.end()},
+                     " ")];
+    }
+    const auto has_id = [](const std::string& path) {
+        return has_date_or_id(path.substr(path.rfind('/') + 1));
+    };
+    const auto length = [](const auto& tail) {
+        return tail.first.empty() ? -1 : std::ranges::count(tail.first, ' ');
+    };
+    const auto [shortest, longest] = std::ranges::minmax_element(tails, {}, length);
+    if (tails.size() > 1 && 2 * std::ranges::count_if(paths, has_id) > std::ssize(paths) &&
+        (length(*shortest) != length(*longest) || tails.size() == paths.size()) &&
+        names_classes("@words", paths)) {
+        return "@words";
+    }
     return are_random_ids(last_parts) ? R"(@([^/]+)[ _-]\w+\.\w+$)" : "@name";
+}
+
+std::string folder_without_ids(const std::vector<std::string>& paths, int levels_up) {
+    const std::string folder = levels_up == 1 ? "@folder" : fmt::format("@folder{}", levels_up);
+    const auto has_id = [&](const std::string& path) {
+        return has_date_or_id(path_part(folder, path).value_or(""));
+    };
+    return std::ranges::all_of(paths, has_id) ? folder + ":words" : folder;
+}
+
+std::vector<PathPiece> path_pieces(const std::string& path) {
+    const QString text = QString::fromStdString(path);
+    constexpr qsizetype most_levels = 9;
+    std::vector<PathPiece> pieces;
+    for (int level = static_cast<int>(std::min(text.count('/'), most_levels)); level >= 0; --level) {
+        const std::vector<PathSpan> parts = name_parts(text, folder_span(text, level));
+        for (int place = 0; place < std::ssize(parts); ++place) {
+            pieces.push_back({static_cast<int>(parts[place].begin), static_cast<int>(parts[place].end), level,
+                              place, static_cast<int>(parts.size())});
+        }
+    }
+    return pieces;
+}
+
+bool part_covers(const std::string& source, const std::string& path, const PathPiece& piece) {
+    const std::vector<PathSpan> spans =
+        find_part(source, QString::fromStdString(path)).value_or(std::vector<PathSpan>());
+    return std::ranges::any_of(
+        spans, [&](const PathSpan& span) { return span.begin < piece.end && span.end > piece.begin; });
+}
+
+std::string source_of_pieces(const PathPiece& first, const PathPiece& last,
+                             const std::vector<std::string>& paths) {
+    const std::string name = first.level == 0   ? "@file"
+                             : first.level == 1 ? "@folder"
+                                                : fmt::format("@folder{}", first.level);
+    if (first.place == 0 && last.place + 1 == last.count) {
+        return name;
+    }
+    const std::string start = first.level == 0 ? "@" : name + ":";
+    const bool one = first.place == last.place;
+    const std::string forwards = start + (one ? fmt::format("part{}", first.place + 1)
+                                              : fmt::format("part{}-{}", first.place + 1, last.place + 1));
+    const std::string backwards =
+        start + (one ? fmt::format("last{}", last.count - last.place)
+                     : fmt::format("part{}-last{}", first.place + 1, last.count - last.place));
+    // Where the names differ in length, the right count finds a part in every name, and the fewest different
+    // ones.
+    const auto misfit = [&](const std::string& source) {
+        std::set<std::string> parts;
+        for (const std::string& path : paths) {
+            parts.insert(folded(path_part(source, path).value_or("")));
+        }
+        return std::pair(parts.contains(""), parts.size());
+    };
+    return misfit(backwards) < misfit(forwards) ? backwards : forwards;
 }
 
 } // namespace tacet

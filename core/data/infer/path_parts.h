@@ -16,6 +16,10 @@ std::optional<std::string> path_part(const std::string& source, const std::strin
 // together give the same result.
 std::string without_part(const std::string& source, const std::string& path);
 
+// Whether the file's name has a rate in it, as "Gyroscope_25.000Hz.csv" has. "@sensor" takes no notice of
+// that.
+bool states_rate(const std::string& path);
+
 std::string without_extension(const std::string& path);
 
 // The words and numbers of a path without its extension, in lower case and without leading zeros.
@@ -31,5 +35,24 @@ bool names_classes(const std::string& source, const std::vector<std::string>& pa
 // The source that gives the words of the files' names without their ids. That is "@name" unless some ids
 // consist of letters alone, as in "walk.4f7kq2ma.csv" and "walk.qwmnbvtr.csv".
 std::string name_without_ids(const std::vector<std::string>& paths);
+
+// The same for a folder, whose name may end in the date of a recording.
+std::string folder_without_ids(const std::vector<std::string>& paths, int levels_up);
+
+// One word or number of a path, for users to point at.
+struct PathPiece {
+    int begin = 0; // These count UTF-16 units, as Qt does.
+    int end = 0;
+    int level = 0; // It lies in the file's name for 0, or so many folders up.
+    int place = 0; // It is this one, from 0, of the `count` pieces of that name.
+    int count = 0;
+};
+
+std::vector<PathPiece> path_pieces(const std::string& path);
+bool part_covers(const std::string& source, const std::string& path, const PathPiece& piece);
+
+// The source that takes these pieces of one name, and the like pieces of all the `paths`.
+std::string source_of_pieces(const PathPiece& first, const PathPiece& last,
+                             const std::vector<std::string>& paths);
 
 } // namespace tacet

@@ -3,6 +3,7 @@
 #include "data/infer/column_names.h"
 #include "data/limits.h"
 #include "data/read/cells.h"
+#include "data/read/header_rows.h"
 #include "data/recordings/clock.h"
 #include "data/recordings/layout.h"
 
@@ -38,6 +39,7 @@ public:
                                          declared(column) == Declared::category);
             kinds_[column] = name_kind(name(column), &ranks_[column]);
         }
+        find_time_parts();
     }
 
     Roles run() {
@@ -83,6 +85,37 @@ private:
     void set_aside(int column, const char* reason) {
         taken_[column] = true;
         roles_.unused[column] = reason;
+    }
+
+    // Beside another part of a time stamp, "min" is no minimum, and "ms" or "seconds" is no clock of its own.
+    void find_time_parts() {
+        const auto is_part = [&](int c) {
+            return c >= 0 && c < width_ &&
+                   (kinds_[c] == NameKind::calendar || (facts(c).whole && names_time_part(name(c))));
+        };
+        const auto is_stamp = [&](int c) { return is_part(c) || (c >= 0 && c < width_ && is_time(c)); };
+        for (int column = 0; column < width_; ++column) {
+            const ColumnFacts& f = facts(column);
+            const bool cycles = f.falls >= std::ssize(sheet_.files) && 2 * f.falls <= f.rises;
+            if (names_time_part(name(column)) && !sheet_.columns[column].has_dates &&
+                (is_time(column) ? cycles && is_part(column - 1)
+                                 : f.whole && !runs_one_way(sheet_, f) &&
+                                       (is_stamp(column - 1) || is_part(column + 1)))) {
+                kinds_[column] = NameKind::calendar;
+            }
+        }
+    }
+
+    bool has_few_codes(int column) const {
+        return (facts(column).whole || facts(column).is_text()) &&
+               facts(column).distinct <= most_guessed_categories;
+    }
+
+    // A logger writes its events, and people their notes, in a column that is otherwise empty.
+    bool holds_events(int column) const {
+        const ColumnFacts& f = facts(column);
+        return (f.is_text() && f.missing > 9 * f.texts) ||
+               (has_few_codes(column) && f.texts + f.missing > 0 && is_optional_name(name(column)));
     }
 
     std::string stated(const std::string& source, const std::string& purpose) {
@@ -161,6 +194,12 @@ private:
         return parts;
     }
 
+    void take_doubtful_label(int column) {
+        roles_.label = take(column);
+        roles_.warnings.add("The column \"{}\" is taken to be the label. If it is not, choose another label.",
+                            roles_.label);
+    }
+
     void guess_label() {
         const bool has_axes = finder_.named("x") >= 0 || finder_.named("z") >= 0;
         int column = best([&](int c) { return declared(c) == Declared::label && facts(c).distinct > 1; });
@@ -171,19 +210,24 @@ private:
             roles_.label = take(column);
             return;
         }
+        column = best([&](int c) { return has_few_codes(c) && repeats(c) && names_annotation(name(c)); });
+        if (column >= 0) {
+            take_doubtful_label(column);
+            return;
+        }
         const auto candidate = [&](int c) {
             return open(c) && kinds_[c] == NameKind::other && repeats(c) && !sheet_.columns[c].has_dates &&
                    declared(c) != Declared::no_reading;
         };
         for (const std::string& source :
-             {std::string("@folder"), name_without_ids(paths_), std::string("@folder2")}) {
+             {folder_without_ids(paths_, 1), name_without_ids(paths_), folder_without_ids(paths_, 2)}) {
             if (roles_.label.empty() && source != recipe_.group && names_classes(source, paths_) &&
-                !(candidate(width_ - 1) && facts(width_ - 1).is_text())) {
+                !(candidate(width_ - 1) && facts(width_ - 1).is_text() && !holds_events(width_ - 1))) {
                 roles_.label = source;
             }
         }
         for (int c = 0; c < width_; ++c) {
-            column = candidate(c) &&
+            column = candidate(c) && (column < 0 || !holds_events(c)) &&
                              (facts(c).is_text() || (!has_axes && folded(name(c)) == "y" && facts(c).whole))
                          ? c
                          : column;
@@ -194,10 +238,7 @@ private:
             column = column < 0 && candidate(c) && few_codes ? c : column;
         }
         if (roles_.label.empty() && column >= 0) {
-            roles_.label = take(column);
-            roles_.warnings.add(
-                "The column \"{}\" is taken to be the label. If it is not, choose another label.",
-                roles_.label);
+            take_doubtful_label(column);
         } else if (!roles_.label.empty()) {
             roles_.warnings.add(
                 "Labels are taken from the names of the {} ({}). If that is wrong, choose another label.",
@@ -237,7 +278,7 @@ private:
             // What recurs across the classes, as in "p1/walk.csv", "walk/p1.csv" and "walk_p1.csv", is a
             // subject.
             roles_.group = "@path";
-            const bool by_folder = roles_.label == "@folder";
+            const bool by_folder = roles_.label == "@folder" || roles_.label.starts_with("@folder:");
             const bool by_id =
                 recipe_.label.empty() && roles_.label != "@name" && roles_.label == name_without_ids(paths_);
             for (const char* source :
@@ -299,7 +340,9 @@ private:
     bool is_time(int column) const { return holds_times(sheet_.columns[column], facts(column)); }
 
     void guess_time() {
-        if (const int column = find_clock(sheet_, [&](int c) { return open(c) && facts(c).distinct > 1; });
+        if (const int column = find_clock(
+                sheet_,
+                [&](int c) { return open(c) && facts(c).distinct > 1 && kinds_[c] != NameKind::calendar; });
             column >= 0) {
             roles_.time = take(column);
             if (!is_time(column)) {
@@ -327,6 +370,20 @@ private:
                one_to_one(sheet_.columns[column], sheet_.columns[other]);
     }
 
+    // Text that only divides the classes more finely or more coarsely was written by whoever labelled them.
+    bool is_another_label(int column) const {
+        if (kinds_[column] == NameKind::label || (has_few_codes(column) && names_annotation(name(column)))) {
+            return true;
+        }
+        const int label = finder_.named(roles_.label);
+        return label >= 0 && facts(column).is_text() && repeats(column) &&
+               sheet_.rows() >= rows_to_see_a_trend &&
+               (restates(column, roles_.label) ||
+                (sheet_.rows() >= rows_to_see_a_trend * facts(column).distinct && !marks_blocks(column) &&
+                 (determines(sheet_.columns[column], sheet_.columns[label]) ||
+                  determines(sheet_.columns[label], sheet_.columns[column]))));
+    }
+
     void set_aside_if_no_reading(int column) {
         const ColumnFacts& f = facts(column);
         const NameKind kind = kinds_[column];
@@ -348,9 +405,14 @@ private:
                 "\"{}\" runs one way from row to row, like a clock, and is not used. If it is a "
                 "sensor, give it a device.",
                 name(column));
-        } else if (kind == NameKind::label || (f.is_text() && restates(column, roles_.label))) {
+        } else if (holds_events(column) && kind != NameKind::label) {
+            set_aside(column, "a list of events");
+            roles_.events.push_back(column);
+        } else if (is_another_label(column)) {
             set_aside(column, "another label");
-            roles_.warnings.add("\"{}\" looks like another label, and is not used.", name(column));
+            roles_.warnings.add(
+                "\"{}\" looks like another label, and is not used. If it is a sensor, give it a device.",
+                name(column));
         } else if (restates(column, roles_.group) && (f.is_text() || f.whole) && f.distinct > 2) {
             set_aside(column, "a group");
         } else if (marks_blocks(column)) {

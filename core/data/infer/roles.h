@@ -20,6 +20,8 @@ struct Roles {
 
     std::vector<DeviceRoles> devices;
 
+    std::vector<int> events; // These columns hold a logger's events, which may have rows of their own.
+
     // This says for each file whether it lies in a folder for testing. It is empty unless others lie in one
     // for training, and the recipe leaves the split open.
     std::vector<bool> test_files;

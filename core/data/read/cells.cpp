@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <set>
 
 namespace tacet {
 namespace {
@@ -137,15 +138,35 @@ char decimal_mark(std::string_view number) {
     return (number[last] == '.') != groups ? '.' : ',';
 }
 
+std::string_view known_unit(std::string_view word) {
+    static const std::set<std::string_view> units{
+        "%",     "%RH",   "°",     "°C",   "°F",  "*C",    "*F",   "C",     "F",   "K",      "degC",
+        "deg",   "°/s",   "deg/s", "dps",  "rad", "rad/s", "g",    "G",     "mg",  "m/s",    "m/s2",
+        "m/s^2", "m/s²",  "uT",    "µT",   "Pa",  "hPa",   "kPa",  "mbar",  "V",   "mV",     "A",
+        "mA",    "W",     "mW",    "s",    "ms",  "us",    "µs",   "Hz",    "m",   "cm",     "mm",
+        "lx",    "lux",   "ppm",   "ppb",  "dB",  "dBm",   "bpm",  "rpm",   "kg",  "mT",     "nT",
+        "gauss", "Gauss", "m/s/s", "km/h", "ft",  "Ohm",   "kOhm", "ug/m3", "LSB", "counts", "N",
+        "ns",    "min",   "sec",   "mdps", "μT",  "mG",    "bar",  "psi"};
+    const auto found = units.find(word);
+    return found == units.end() ? std::string_view() : *found;
+}
+
+std::string_view unit_in_brackets(std::string_view name) {
+    const std::size_t open = name.find_last_of("([");
+    return open == std::string_view::npos || !(name.ends_with(')') || name.ends_with(']'))
+               ? std::string_view()
+               : known_unit(name.substr(open + 1, name.size() - open - 2));
+}
+
 bool is_blank_line(std::string_view line) {
     return line.find_first_not_of(" \t,;|\"\x1A") == std::string_view::npos;
 }
 
 bool means_missing(std::string_view text) {
-    constexpr std::array words{"",     "na",   "n/a",          "n.a.",        "nan",     "-nan",    "null",
-                               "none", "nil",  "missing",      "?",           "-",       "--",      ".",
-                               "inf",  "-inf", "ovf",          "#n/a",        "#div/0!", "#value!", "#num!",
-                               "\\n",  "<na>", "\xE2\x80\x93", "\xE2\x80\x94"};
+    constexpr std::array words{
+        "",        "na",      "n/a",   "n.a.",  "nan",    "-nan", "null", "none",         "nil",
+        "missing", "?",       "-",     "--",    ".",      "inf",  "-inf", "ovf",          "#n/a",
+        "#div/0!", "#value!", "#num!", "#ref!", "#name?", "\\n",  "<na>", "\xE2\x80\x93", "\xE2\x80\x94"};
     return std::ranges::any_of(words, [&](const char* word) { return equal_ignoring_case(text, word); });
 }
 

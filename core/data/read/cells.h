@@ -18,6 +18,10 @@ std::optional<double> parse_reading(std::string_view text, char grouping);
 // Returns the decimal mark that a number proves its file to use: '.', ',', or 0 for "12" and "1,234".
 char decimal_mark(std::string_view number);
 
+// Each returns a common unit of measurement, which lasts for ever, or nothing. The second reads "ax (m/s2)".
+std::string_view known_unit(std::string_view word);
+std::string_view unit_in_brackets(std::string_view name);
+
 // Whether a line holds nothing but spaces, separators and empty quotes.
 bool is_blank_line(std::string_view line);
 

@@ -11,6 +11,7 @@
 #include <array>
 #include <map>
 #include <set>
+#include <tuple>
 
 namespace tacet {
 namespace {
@@ -78,8 +79,10 @@ Grid make_grid(const Records& lines, char separator) {
     Grid grid{separator};
     std::map<int, std::pair<std::size_t, int>> scores;
     for (const Record& line : lines) {
+        const bool comment =
+            line.text[0] == '#' && !means_missing(line.text.substr(0, line.text.find(separator)));
         const Fields& fields =
-            grid.rows.emplace_back(line.text[0] == '#' ? Fields() : split_fields(line.text, separator));
+            grid.rows.emplace_back(comment ? Fields() : split_fields(line.text, separator));
         if (filled_width(fields) > 0) {
             auto& score = scores[static_cast<int>(fields.size())];
             ++score.second;
@@ -191,14 +194,16 @@ public:
         return role || counting || (!has_numbers() && own_texts == texts);
     }
 
-    // Finds the line above `first` with the most different words, which a title or a line of units lacks.
-    // Of lines with as many, the first that names a label wins, or else the first, since units come below.
+    // Finds the line above `first` with the most different words, which titles, settings and units lack.
+    // Of lines with as many, the first that names a label or a time wins, or else the first, since units come
+    // below.
     int header_above(int first) const {
+        const auto kind_of = [](const std::string& word) { return name_kind(word); };
         int best = -1;
-        std::pair<std::size_t, bool> most;
+        std::tuple<std::size_t, bool, bool> most;
         for (int row = 0; row < first; ++row) {
             std::set<std::string> words(grid_.rows[row].begin(), grid_.rows[row].end());
-            words.erase("");
+            std::erase_if(words, [](const std::string& word) { return word.empty() || is_value(word); });
             const auto size = std::ssize(grid_.rows[row]);
             const bool wide_enough =
                 size >= grid_.width - 1 && filled_width(grid_.rows[row]) * 2 > data_width(first);
@@ -214,7 +219,9 @@ public:
                 count(row).second == 0) {
                 continue;
             }
-            if (const std::pair rank(words.size(), names_label(grid_.rows[row])); rank > most) {
+            if (const std::tuple rank(words.size(), names_label(grid_.rows[row]),
+                                      std::ranges::count(words, NameKind::time, kind_of) > 0);
+                rank > most) {
                 best = row;
                 most = rank;
             }
@@ -427,7 +434,13 @@ int find_header(Dialect& dialect, const Grid& grid, const HeaderFinder& finder, 
     };
     while (start < first && finder.count(start).first == 0 &&
            (finder.count(start).second > 0 || has_only_dashes(start)) && !finder.shares_text(start)) {
-        ++start; // This line holds units.
+        dialect.units.resize(std::max(dialect.units.size(), grid.rows[start].size()));
+        for (std::size_t column = 0;
+             const std::string& field : grid.rows[start++]) { // This line holds units.
+            dialect.units[column] = std::max(
+                {std::string_view(dialect.units[column]), known_unit(field), unit_in_brackets(field)});
+            ++column;
+        }
     }
     if (format.header != "no") {
         dialect.names = grid.rows[header];

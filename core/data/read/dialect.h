@@ -12,7 +12,8 @@ struct Dialect {
     int least_width = 0; // A row may end early, after this many values.
     bool starts_with_text = false;
 
-    std::vector<std::string> names; // These two are empty without a header.
+    std::vector<std::string> names; // These three are empty without a header.
+    std::vector<std::string> units;
     std::vector<Declared> declared;
     std::string header_line;
     int table_line = 0; // The table, with any header, starts at this line number.
@@ -24,5 +25,8 @@ struct Dialect {
 
 // Returns nothing if the head holds no table, or does not show its shape yet.
 std::optional<Dialect> detect_dialect(const Head& head, const std::string& file);
+
+// Reads delimited text whose dialect is known. A format with a signature can so state its own header.
+std::unique_ptr<LineParser> open_dialect(Dialect dialect, RowWriter& rows);
 
 } // namespace tacet

@@ -3,6 +3,7 @@
 #include "data/infer/column_names.h"
 #include "data/infer/path_parts.h"
 #include "data/read/cells.h"
+#include "data/read/documents/document.h"
 #include "data/read/known_columns.h"
 #include "data/read/settle_dates.h"
 #include "data/read/text_reader.h"
@@ -66,23 +67,24 @@ FileSet::FileSet(const std::string& path, const Recipe& recipe, const SourceColu
     }
     bool fallback = false;
     std::string other_format;
+    std::map<std::string, std::string> unread; // This has a file for each extension.
     const auto is_data = [](const std::string& file, bool of_fallback) {
-        return is_named_like_data(file, of_fallback) && !describes_recording(file);
+        // A workbook of labels is read beside any readings.
+        const bool labels = file.ends_with(".xlsx") && std::ranges::any_of(path_words(file), names_labels);
+        return is_named_like_data(file, of_fallback != labels) && !describes_recording(file);
     };
     const auto wants = [&](const std::string& file) {
         if (file.ends_with(".tacet-labels.csv") || name_of(file) == "tacet-recipe.json") {
             return false;
         }
-        if (is_workbook(file)) {
-            workbook_ = file;
-            return false;
+        if (EdgeImpulseLabels::is_named_so(file) && !is_stated(file)) {
+            return !fallback;
         }
-        const bool stated = matches_any(side_patterns_, file) || matches_any(interval_patterns_, file) ||
-                            matches_any(data_patterns_, file);
-        if (stated || !data_patterns_.empty()) {
+        if (const bool stated = is_stated(file); stated || !data_patterns_.empty()) {
             return stated && !fallback;
         }
         other_format = is_data(file, true) ? file : other_format;
+        unread.try_emplace(file.substr(std::min(file.rfind('.'), file.size())), file);
         return is_data(file, fallback);
     };
     const FileVisitor visitor{wants, std::bind_front(&FileSet::take, this), recipe.format.encoding,
@@ -100,6 +102,9 @@ FileSet::FileSet(const std::string& path, const Recipe& recipe, const SourceColu
             other_format);
     }
     if (files_.empty()) {
+        for (const auto& [extension, file] : unread) {
+            refuse_by_extension(file);
+        }
         refuse_empty(path);
     }
     if (known == nullptr && std::ranges::none_of(files_, &FileTable::stated_intervals)) {
@@ -109,9 +114,6 @@ FileSet::FileSet(const std::string& path, const Recipe& recipe, const SourceColu
     std::ranges::sort(without_table_);
     for (const std::string& file : without_table_) {
         warnings_.add("{} holds no rows of readings, and was left out.", file);
-    }
-    if (!workbook_.empty() && data_patterns_.empty()) {
-        warnings_.add("Workbooks such as {} were left out. Save them as CSV to use them.", workbook_);
     }
 }
 
@@ -133,6 +135,9 @@ Sheet FileSet::stack(const std::vector<FileTable>& files, Naming naming, const P
             add_alongside(sheet, column, pattern);
         }
     }
+    if (naming != Naming::none) {
+        edge_impulse_.add_to(sheet);
+    }
     settle_dates(sheet, recipe_.format);
     return sheet;
 }
@@ -140,11 +145,8 @@ Sheet FileSet::stack(const std::vector<FileTable>& files, Naming naming, const P
 void FileSet::refuse_empty(const std::string& path) const {
     if (!without_table_.empty()) {
         throw InputError("{} holds no rows of readings. Tacet reads delimited text such as CSV, name:value "
-                         "lines, JSON Lines, ARFF and libsvm.",
+                         "lines, JSON Lines, workbooks and the exports of several tools.",
                          without_table_[0]);
-    }
-    if (!workbook_.empty()) {
-        refuse_workbook(workbook_);
     }
     if (!recipe_.files.empty()) {
         throw InputError("{} has no file that matches {}.", path, join(recipe_.files, " or "));
@@ -154,6 +156,10 @@ void FileSet::refuse_empty(const std::string& path) const {
 }
 
 void FileSet::take(const PackedFile& file, const ReadBlock& read) {
+    if (!file.alone && EdgeImpulseLabels::is_named_so(file.path) && !is_stated(file.path)) {
+        edge_impulse_.read(file.path, read_document(file.path, read));
+        return;
+    }
     if (file.alone || !matches_any(side_patterns_, file.path)) {
         take_table(file, read, !file.alone && matches_any(interval_patterns_, file.path));
         return;
@@ -171,33 +177,61 @@ void FileSet::take(const PackedFile& file, const ReadBlock& read) {
     reader.finish();
 }
 
-void FileSet::take_table(const PackedFile& file, const ReadBlock& read, bool intervals) {
-    // What a recipe says of the readings' layout need not hold for a file of intervals.
-    TextReader reader(file.path, intervals ? TextFormat{.encoding = recipe_.format.encoding,
-                                                        .decimal = recipe_.format.decimal}
-                                           : recipe_.format);
-    Sheet& sheet = reader.sheet;
-    for (std::string_view block; !(block = read()).empty();) {
+bool FileSet::is_stated(const std::string& path) const {
+    return matches_any(side_patterns_, path) || matches_any(interval_patterns_, path) ||
+           matches_any(data_patterns_, path);
+}
+
+Sheet read_file_sheet(const PackedFile& file, const ReadBlock& read, TextFormat format,
+                      std::int64_t earlier_rows) {
+    std::string_view first = read();
+    if (const DocumentFormat* document = find_document_format(first)) {
+        Sheet sheet{.files = {{file.path}}};
+        RowWriter rows(sheet, {}, false);
+        document->read(
+            read_document(file.path, [&] { return first.empty() ? read() : std::exchange(first, {}); }),
+            rows);
+        rows.finish();
+        check_size(earlier_rows + sheet.rows(), std::ssize(sheet.columns));
+        return sheet;
+    }
+    refuse_by_signature(file.path, first);
+    if (file.worksheet) {
+        format = {.separator = "tab", .header = format.header, .dates = format.dates};
+    }
+    TextReader reader(file.path, format);
+    for (std::string_view block = first; !block.empty(); block = read()) {
         reader.feed(block);
-        check_size(rows_ + sheet.rows(), std::ssize(sheet.columns));
+        check_size(earlier_rows + reader.sheet.rows(), std::ssize(reader.sheet.columns));
     }
     reader.finish();
+    return std::move(reader.sheet);
+}
+
+void FileSet::take_table(const PackedFile& file, const ReadBlock& read, bool intervals) {
+    // What a recipe says of the readings' layout need not hold for a file of intervals.
+    const TextFormat& format = recipe_.format;
+    Sheet sheet = read_file_sheet(
+        file, read, intervals ? TextFormat{.encoding = format.encoding, .decimal = format.decimal} : format,
+        rows_);
     if (sheet.rows() == 0) {
         without_table_.push_back(file.path);
         return;
     }
     rows_ += sheet.rows();
-    FileTable& table = files_.emplace_back(FileTable{file.path, nullptr, 0, sheet.rows(), intervals,
-                                                     std::ranges::any_of(path_words(file.path), names_labels),
-                                                     details_.size()});
+    FileTable& table = files_.emplace_back(FileTable{
+        file.path, nullptr, 0, sheet.rows(), intervals,
+        sheet.lists_intervals || std::ranges::any_of(path_words(file.path), names_labels), details_.size()});
     Details& details = details_.emplace_back(Details{0, sheet.files[0].cut, file.depth, 0, sheet.warnings});
     for (const Column& column : sheet.columns) {
         const std::string_view bytes(reinterpret_cast<const char*>(column.cells.data()),
                                      column.cells.size() * sizeof(double));
         details.checksum = details.checksum * 31 + (file.alone ? 0 : std::hash<std::string_view>()(bytes));
     }
-    const auto [found, added] = pool_numbers_.emplace(
-        std::pair(intervals || table.named_like_labels, names_of(sheet)), pools_.size());
+    std::vector<std::string> header = names_of(sheet);
+    std::ranges::transform(sheet.columns, std::back_inserter(header), &Column::unit);
+    const auto [found, added] =
+        pool_numbers_.emplace(std::pair(intervals || table.named_like_labels, header), pools_.size());
     details.pool = found->second;
     if (added) {
         pools_.push_back(std::move(sheet));
@@ -240,6 +274,18 @@ void FileSet::order_files() {
     }
     std::erase_if(files_,
                   [&](const FileTable& file) { return details_[file.index].depth > shallowest[key(file)]; });
+    // Beside its sensors, an Empatica E4 lists heartbeats and presses of its button, which are no readings.
+    std::set<std::string> empatica_folders;
+    for (const FileTable& file : files_) {
+        if (name_of(file.path) == "ACC.csv" && file.pool->columns[0].name == line_time_column) {
+            empatica_folders.emplace(folder_of(file.path));
+        }
+    }
+    std::erase_if(files_, [&](const FileTable& file) {
+        const std::string_view name = name_of(file.path);
+        return (name == "IBI.csv" || name == "tags.csv" || name == "info.txt") && !is_stated(file.path) &&
+               empatica_folders.contains(std::string(folder_of(file.path)));
+    });
     std::ranges::stable_sort(files_, natural_less, &FileTable::path);
     unstacked_.resize(pools_.size());
     for (const FileTable& file : files_) {
@@ -322,6 +368,13 @@ std::map<std::size_t, std::vector<int>> FileSet::match_columns(const std::vector
                 sheet.columns.emplace_back(name);
             }
             source[place] = index;
+            if (const std::string& unit = pool.columns[index].unit; sheet.columns[place].unit.empty()) {
+                sheet.columns[place].unit = unit;
+            } else if (!unit.empty() && unit != sheet.columns[place].unit && !pool.lists_intervals) {
+                sheet.warnings.add(
+                    "{} has \"{}\" in {}, but earlier files have it in {}. The numbers are not converted.",
+                    file.path, name, excerpt(unit), excerpt(sheet.columns[place].unit));
+            }
             shared += place < first.columns.size() ? 1 : 0;
         }
         const std::size_t widest = std::max(pool.columns.size(), first.columns.size());

@@ -1,6 +1,7 @@
 // Reads the files that a recipe asks for, and stacks any choice of them into one Sheet.
 #pragma once
 
+#include "data/read/documents/edge_impulse.h"
 #include "data/read/sheet.h"
 #include "data/read/unpack.h"
 #include "data/recipe.h"
@@ -16,9 +17,13 @@ struct FileTable {
     int first_row = 0;
     int rows = 0;
     bool stated_intervals = false;  // The recipe says that it holds intervals of labels.
-    bool named_like_labels = false; // Its path has a word such as "labels" or "annotations".
+    bool named_like_labels = false; // Its path has a word such as "labels", or an annotation tool wrote it.
     std::size_t index = 0;          // This is its place among the files as they were read.
 };
+
+// Reads one file in whatever format it has. `earlier_rows` count towards the limits.
+Sheet read_file_sheet(const PackedFile& file, const ReadBlock& read, TextFormat format,
+                      std::int64_t earlier_rows);
 
 class FileSet {
 public:
@@ -52,6 +57,7 @@ private:
         Warnings warnings;
     };
 
+    bool is_stated(const std::string& path) const;
     void take(const PackedFile& file, const ReadBlock& read);
     void take_table(const PackedFile& file, const ReadBlock& read, bool intervals);
     void read_outer_intervals(const std::string& path);
@@ -80,7 +86,7 @@ private:
     std::int64_t rows_ = 0;
     std::map<std::string, std::vector<std::string>> side_files_;
     std::vector<std::string> without_table_;
-    std::string workbook_;
+    EdgeImpulseLabels edge_impulse_;
     Warnings warnings_;
 };
 

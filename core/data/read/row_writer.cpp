@@ -35,6 +35,22 @@ void RowWriter::start(std::vector<std::string> names, std::size_t width) {
     sheet_.columns[0].has_dates = has_times && times_are_seconds;
 }
 
+void RowWriter::state_units(std::span<const std::string> units) {
+    for (std::size_t index = 0; Column & column : columns()) {
+        column.unit = index < units.size() && !units[index].empty() ? std::string_view(units[index])
+                                                                    : unit_in_brackets(column.name);
+        ++index;
+    }
+}
+
+void RowWriter::add_row(std::span<const std::string> fields, const Line& line, char grouping) {
+    for (std::size_t index = 0; Column & column : columns()) {
+        column.append_text(index < fields.size() ? std::string_view(fields[index]) : "", grouping);
+        ++index;
+    }
+    end_row(line);
+}
+
 void RowWriter::add_column(const std::string& name, double earlier_cells) {
     check_size(sheet_.rows() + 1, std::ssize(sheet_.columns));
     check_name(name);

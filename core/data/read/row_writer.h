@@ -4,6 +4,7 @@
 #include "data/read/sheet.h"
 
 #include <span>
+#include <string>
 
 namespace tacet {
 
@@ -31,12 +32,17 @@ public:
 
     // Makes the columns. Without names they are numbered.
     void start(std::vector<std::string> names, std::size_t width);
+    // A column that has no unit here takes the one in brackets in its name.
+    void state_units(std::span<const std::string> units);
     void add_column(const std::string& name, double earlier_cells);
     void remove_column(std::size_t column);
 
     // A format adds one cell to each of its columns, and then ends the row.
     std::span<Column> columns() { return std::span(sheet_.columns).subspan(prefix_columns_); }
     void end_row(const Line& line);
+
+    // Does both. A column that has no field gets an empty cell. `grouping` is as for parse_reading().
+    void add_row(std::span<const std::string> fields, const Line& line, char grouping = 0);
 
     // Both warn that a line was left out. Too many rejected lines make finish() refuse the file.
     void leave_out(int line, std::string_view reason);

@@ -101,8 +101,9 @@ struct Sheet {
     std::vector<Column> columns; // Their names are distinct.
     std::vector<int> lines;      // Each row's line in its file counts from 1.
     std::vector<SheetFile> files;
-    bool named = false;  // The file names its columns.
-    bool sparse = false; // A column that a file lacks is 0, as in libsvm.
+    bool named = false;           // The file names its columns.
+    bool sparse = false;          // A column that a file lacks is 0, as in libsvm.
+    bool lists_intervals = false; // It is in the format of an annotation tool.
     Warnings warnings;
     std::shared_ptr<const Layout> layout; // This says how its files were put together. It may be null.
 

@@ -1,6 +1,7 @@
 #include "data/read/text_reader.h"
 
 #include "data/read/cells.h"
+#include "data/read/documents/document.h"
 #include "data/read/line_noise.h"
 
 #include <QRegularExpression>
@@ -12,13 +13,17 @@
 
 namespace tacet {
 
-extern const FileFormat arff_format, json_lines_format, libsvm_format, name_value_format, delimited_format;
+extern const FileFormat campbell_format, empatica_format, labview_format, esphome_format, sktime_format,
+    audacity_format, elan_format, boris_format, label_studio_format, arff_format, json_lines_format,
+    libsvm_format, name_value_format, delimited_format;
 
 namespace {
 
 // A file has the first of these formats that recognises its head.
-constexpr std::array file_formats{&arff_format, &json_lines_format, &libsvm_format, &name_value_format,
-                                  &delimited_format};
+constexpr std::array file_formats{&campbell_format,     &empatica_format, &labview_format,    &esphome_format,
+                                  &sktime_format,       &audacity_format, &elan_format,       &boris_format,
+                                  &label_studio_format, &arff_format,     &json_lines_format, &libsvm_format,
+                                  &name_value_format,   &delimited_format};
 
 // The head ends after this many lines or, where rows are wide, after this many bytes and a few lines.
 constexpr std::size_t head_lines = 300;
@@ -41,6 +46,12 @@ bool is_named_like_data(const std::string& path, bool fallback) {
                 extensions.push_back(format->extensions);
             }
         }
+        for (const DocumentFormat* format : document_formats()) {
+            if (format->fallback == of_fallbacks) {
+                extensions.push_back(format->extensions);
+            }
+        }
+        extensions.emplace_back(of_fallbacks ? "xls[xm]" : "csv");
         const std::string text =
             fmt::format(R"({}\.({})$)", of_fallbacks ? "" : "^[^.]*$|", fmt::join(extensions, "|"));
         return QRegularExpression(QString::fromStdString(text), any_case);

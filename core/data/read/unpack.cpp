@@ -1,7 +1,10 @@
 #include "data/read/unpack.h"
 
 #include "data/limits.h"
+#include "data/read/documents/document.h"
+#include "data/read/documents/workbook.h"
 #include "data/read/gzip.h"
+#include "data/read/scanner.h"
 #include "support/text.h"
 
 #include <QDir>
@@ -31,6 +34,11 @@ std::string without_packing(const std::string& path) {
 bool is_hidden(const std::string& path) {
     static const QRegularExpression hidden(R"((^|/)(\.[^/.]|__MACOSX/|~\$))");
     return hidden.match(QString::fromStdString(path)).hasMatch();
+}
+
+bool is_workbook(const std::string& path) {
+    static const QRegularExpression workbook(R"(\.xls[xm]$)", QRegularExpression::CaseInsensitiveOption);
+    return workbook.match(QString::fromStdString(path)).hasMatch();
 }
 
 bool is_zip(std::string_view start) {
@@ -199,8 +207,11 @@ public:
             done_ += count;
             return std::string_view(block.data(), count);
         };
-        const bool zip_on_disk = !file.isSequential() && is_zip(file.peek(4).toStdString());
-        if (zip_on_disk && !is_workbook(packed.path)) {
+        const std::string start = file.isSequential() ? "" : file.peek(64).toStdString();
+        if (is_zip(start) && is_workbook(packed.path)) {
+            workbook(packed, Archive(packed.path, read, &file));
+        } else if (is_zip(start)) {
+            refuse_by_signature(packed.path, start);
             const std::int64_t before = done_;
             survey(Archive(packed.path, read, &file));
             done_ = before;
@@ -287,9 +298,6 @@ private:
 
     void stream(const PackedFile& packed, const ReadBlock& read) {
         std::string_view first = read();
-        if (is_workbook(packed.path) || first.starts_with("\xD0\xCF\x11\xE0")) {
-            refuse_workbook(packed.path);
-        }
         const bool packing = is_packed(first);
         const ReadBlock counted = [&] {
             const std::string_view block = first.empty() ? read() : std::exchange(first, {});
@@ -300,10 +308,43 @@ private:
         };
         if (is_gzip(first)) {
             gzip(packed, counted);
+        } else if (is_zip(first) && is_workbook(packed.path)) {
+            workbook(packed, Archive(packed.path, counted, nullptr));
         } else if (packing) {
             entries(packed, counted, nullptr);
         } else if (packed.alone || visitor_.wants(packed.path)) {
             visitor_.take(packed, counted);
+        }
+    }
+
+    void workbook(const PackedFile& packed, Archive&& zip) {
+        std::map<std::string, QByteArray> parts;
+        while (zip.next()) {
+            count_file();
+            check_bytes(unpacked_ += zip.size());
+            if (const std::string name = path_in(zip); is_workbook_part(name)) {
+                progress_.report(std::min(1.0, static_cast<double>(done_) / static_cast<double>(total_)),
+                                 "Reading");
+                const std::int64_t declared = zip.size();
+                parts[name] = read_document(packed.path, [&] { return zip.read(); });
+                check_bytes(unpacked_ += parts[name].size() - declared);
+            }
+        }
+        const std::vector<Worksheet> sheets = read_workbook(packed.path, parts);
+        parts.clear();
+        const std::size_t dot = packed.path.rfind('.');
+        for (const Worksheet& sheet : sheets) {
+            PackedFile inner{packed.path, packed.depth, packed.alone, true};
+            if (sheets.size() > 1) {
+                inner.path = (packed.alone ? "" : packed.path.substr(0, dot) + "/") + sheet.name +
+                             packed.path.substr(dot);
+                inner.alone = false;
+            }
+            // A workbook that was chosen by its name gives all its worksheets.
+            if (!packed.alone || inner.alone || visitor_.wants(inner.path)) {
+                Scanner text{sheet.text};
+                visitor_.take(inner, [&] { return text.take_first(block_size); });
+            }
         }
     }
 
@@ -338,8 +379,11 @@ private:
             PackedFile inner{bare, packed.depth + 1, packed.alone};
             if (!archive.single_stream()) {
                 const std::string name = path_in(archive);
-                if (name == "xl/workbook.xml" || name == "content.xml") {
-                    refuse_workbook(packed.path);
+                if (name == "xl/workbook.xml" || name == "xl/workbook.bin" || name == "content.xml") {
+                    refuse_by_extension(packed.path);
+                    throw InputError(
+                        "{} is a workbook. Save it as .xlsx or as CSV in your spreadsheet program.",
+                        packed.path);
                 }
                 count_file();
                 inner = {packed.alone ? name : fmt::format("{}/{}", bare, name), inner.depth};
@@ -390,19 +434,6 @@ std::function<bool(const std::string&)> path_matcher(const std::string& pattern)
         throw InputError("\"{}\" is not a valid pattern of file names.", pattern);
     }
     return [tail](const std::string& path) { return tail.match(QString::fromStdString(path)).hasMatch(); };
-}
-
-bool is_workbook(const std::string& path) {
-    static const QRegularExpression workbook(R"(\.(xls[xmb]?|ods|numbers)$)",
-                                             QRegularExpression::CaseInsensitiveOption);
-    return workbook.match(QString::fromStdString(path)).hasMatch();
-}
-
-void refuse_workbook(const std::string& path) {
-    throw InputError(
-        "{} is a workbook. In your spreadsheet program choose File > Save As, pick the type CSV UTF-8, "
-        "and open that file.",
-        path);
 }
 
 } // namespace tacet

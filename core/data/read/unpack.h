@@ -14,8 +14,9 @@ struct PackedFile {
     // The path is within the folder or archive. An inner "a.zip" counts as the folder "a", and "b.csv.gz" is
     // "b.csv".
     std::string path;
-    int depth = 0;      // This many archives are around it.
-    bool alone = false; // The user named this very file.
+    int depth = 0;          // This many archives are around it.
+    bool alone = false;     // The user named this very file.
+    bool worksheet = false; // It is UTF-8 with tabs. Of several in "a.xlsx", "b" has the path "a/b.xlsx".
 };
 
 // Gives the next block, valid until the next call, or nothing at the end.
@@ -34,8 +35,5 @@ void unpack(const std::string& path, const FileVisitor& visitor, const Progress&
 // Whether the end of `path` fits a pattern such as "p*/s??.txt", in any letter case. With a leading
 // slash, the whole path must.
 std::function<bool(const std::string& path)> path_matcher(const std::string& pattern);
-
-bool is_workbook(const std::string& path);
-[[noreturn]] void refuse_workbook(const std::string& path);
 
 } // namespace tacet

@@ -10,6 +10,7 @@
 #include "data/recordings/intervals.h"
 #include "data/recordings/join.h"
 #include "data/recordings/long_table.h"
+#include "data/recordings/unfold.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -177,9 +178,19 @@ private:
     Sheet stack_files() {
         std::string& source = settings().device_from;
         const bool is_long = !source.empty() && !source.starts_with('@') && !already_joined();
-        Sheet sheet =
-            set_.stack(readings_, is_long ? FileSet::Naming::by_recipe : FileSet::Naming::as_training_data,
-                       progress_.part(0, 0.3));
+        const int row_values = settings().row_values.value_or(0);
+        const bool is_folded = row_values > 0 && std::ssize(readings_[0].pool->columns) / row_values > 1;
+        Sheet sheet = set_.stack(
+            readings_, is_long || is_folded ? FileSet::Naming::by_recipe : FileSet::Naming::as_training_data,
+            progress_.part(0, 0.3));
+        if (is_folded) {
+            return unfold_windows(sheet, row_values);
+        }
+        // A recipe that names devices, or is of an earlier version, was written for the lines as they are.
+        if (row_values == 0 && known_ == nullptr && recipe_.devices.empty() &&
+            recipe_.version == recipe_version) {
+            refuse_folded_windows(sheet);
+        }
         if (source.empty() && !has_stated_columns(sheet, recipe_)) {
             source = guess_sensor_columns(sheet, recipe_);
         } else if (!is_long) {

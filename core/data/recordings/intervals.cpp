@@ -3,6 +3,7 @@
 #include "data/infer/column_names.h"
 #include "data/infer/interval_files.h"
 #include "data/infer/path_parts.h"
+#include "data/read/formats/annotations.h"
 #include "data/recordings/clock.h"
 #include "data/recordings/row_order.h"
 #include "data/recordings/sequence.h"
@@ -118,8 +119,9 @@ MatchCodes match_codes(Codes wanted, Codes offered) {
 
 // For each file of readings, the files of intervals that belong to it. The words of such a file's path,
 // other than "labels" and the like, all occur in the other's, as for "p1/labels.csv" and "p1/wrist.csv" or
-// "labels/run1.csv" and "data/run1.csv". The files with the most words win.
-std::vector<std::vector<int>> match_paths(const Sheet& sheet, const Sheet& intervals) {
+// "labels/run1.csv" and "data/run1.csv". The files with the most words win. If the intervals have
+// `columns` that say what they are for, the date or the number in their file's name need not fit any path.
+std::vector<std::vector<int>> match_paths(const Sheet& sheet, const Sheet& intervals, bool columns) {
     std::vector<std::vector<std::string>> words;
     std::map<std::string, std::vector<int>> files_with;
     for (const SheetFile& file : sheet.files) {
@@ -148,7 +150,9 @@ std::vector<std::vector<int>> match_paths(const Sheet& sheet, const Sheet& inter
     std::vector<std::vector<int>> owners(sheet.files.size());
     std::vector<std::size_t> most_words(sheet.files.size());
     for (int file = 0; file < std::ssize(intervals.files); ++file) {
-        std::vector<std::string> wanted = path_words(intervals.files[file].path);
+        const std::string& path = intervals.files[file].path;
+        const std::string folder = path.substr(0, path.rfind('/') + 1);
+        std::vector<std::string> wanted = path_words(columns && intervals.files.size() == 1 ? folder : path);
         std::erase_if(wanted, names_labels);
         // A word that no file of readings has says nothing, unless it numbers a recording that is absent or
         // tells this file from others.
@@ -160,7 +164,12 @@ std::vector<std::vector<int>> match_paths(const Sheet& sheet, const Sheet& inter
                    has_word(intervals.files.back()) &&
                    has_word(intervals.files[(file + 1) % intervals.files.size()]);
         });
-        for (const int owned : files_of(wanted)) {
+        std::set<int> found = files_of(wanted);
+        if (found.empty() && folder.empty() && (columns || intervals.files.size() == 1)) {
+            wanted.clear();
+            found = files_of(wanted);
+        }
+        for (const int owned : found) {
             if (wanted.size() > most_words[owned]) {
                 most_words[owned] = wanted.size();
                 owners[owned].clear();
@@ -171,6 +180,12 @@ std::vector<std::vector<int>> match_paths(const Sheet& sheet, const Sheet& inter
         }
     }
     return owners;
+}
+
+// "tier=posture" keeps the intervals of one tier.
+bool is_tier_choice(const std::string& match) {
+    return match.starts_with(std::string(tier_column) + '=') &&
+           !match.starts_with(std::string(tier_column) + "=@");
 }
 
 class IntervalLabeller {
@@ -255,6 +270,16 @@ private:
         }
     }
 
+    bool varies_within_a_file(const Codes& codes) const {
+        for (int row = 1; row < intervals_.rows(); ++row) {
+            if (codes.of_row[row] != codes.of_row[row - 1] &&
+                intervals_.file_of(row) == intervals_.file_of(row - 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     // A column such as "subject" or "file" says which readings an interval is for. It is matched with the
     // column or the part of the path that shares most of its values.
     void guess_matches() {
@@ -272,7 +297,7 @@ private:
             }
             if (best.first > 0) {
                 settings_.interval_match.push_back(name + "=" + best.second);
-            } else if (wanted.names.size() > 1) {
+            } else if (varies_within_a_file(wanted)) {
                 throw InputError("Nothing in the readings or their paths has the values of \"{}\" in {}.",
                                  name, intervals_.files[0].path)
                     .fixed_by("interval-match", fmt::format("Say what does, as in --interval-match "
@@ -283,13 +308,13 @@ private:
     }
 
     std::vector<MatchCodes> read_matches() {
-        stated_matches_ = !settings_.interval_match.empty();
+        stated_matches_ = !std::ranges::all_of(settings_.interval_match, is_tier_choice);
         if (!stated_matches_) {
             guess_matches();
         }
         std::vector<MatchCodes> matches;
         for (const std::string& match : settings_.interval_match) {
-            if (match == "@none") {
+            if (match == "@none" || is_tier_choice(match)) {
                 continue;
             }
             const std::size_t equals = match.find('=');
@@ -311,16 +336,54 @@ private:
         return matches;
     }
 
+    // Returns the numbers of the tiers that the recipe chooses.
+    std::set<int> read_tiers() {
+        tiers_ = read_codes(intervals_, std::string(tier_column));
+        std::set<int> chosen;
+        for (const std::string& match : settings_.interval_match) {
+            if (is_tier_choice(match)) {
+                const auto found =
+                    std::ranges::find(tiers_.names, folded(match.substr(tier_column.size() + 1)), folded);
+                if (found == tiers_.names.end()) {
+                    throw InputError("{} has no {}. Its tiers are {}.", intervals_.files[0].path,
+                                     excerpt(match), listed(tiers_.names, 12))
+                        .fixed_by("interval-match");
+                }
+                chosen.insert(static_cast<int>(found - tiers_.names.begin()));
+            }
+        }
+        return chosen;
+    }
+
+    // Two tiers that cover the same time answer different questions, such as posture and speech.
+    void check_tiers(const std::vector<Interval>& sorted) const {
+        const Interval* latest = nullptr;
+        for (const Interval& interval :
+             std::span(sorted).first(tiers_.names.size() > 1 ? sorted.size() : 0)) {
+            if (const int tier = tiers_.of_row[interval.row];
+                latest != nullptr && interval.start < latest->end && tier != tiers_.of_row[latest->row]) {
+                throw InputError("{}: the tiers {} overlap, and a row has one class.",
+                                 intervals_.where(interval.row), listed(tiers_.names, 12))
+                    .fixed_by("interval-match", fmt::format("Choose one, as in --interval-match tier={}.",
+                                                            tiers_.names[std::max(tier, 0)]));
+            }
+            latest = latest == nullptr || interval.end > latest->end ? &interval : latest;
+        }
+    }
+
     void find_schedules() {
+        const std::set<int> chosen_tiers = read_tiers();
         const std::vector<MatchCodes> matches = read_matches();
         std::map<std::pair<int, std::vector<int>>, std::vector<Interval>> by_file_and_key;
         std::vector<int> key(matches.size());
         for (int row = 0; row < intervals_.rows(); ++row) {
             std::ranges::transform(matches, key.begin(),
                                    [&](const MatchCodes& match) { return match.intervals[row]; });
-            by_file_and_key[{intervals_.file_of(row), key}].push_back({starts_[row], ends_[row], row});
+            if (chosen_tiers.empty() || chosen_tiers.contains(tiers_.of_row[row])) {
+                by_file_and_key[{intervals_.file_of(row), key}].push_back({starts_[row], ends_[row], row});
+            }
         }
-        const std::vector<std::vector<int>> owners = match_paths(sheet_, intervals_);
+        const std::vector<std::vector<int>> owners = match_paths(sheet_, intervals_, !matches.empty());
         std::map<std::pair<std::vector<int>, std::vector<int>>, std::size_t> schedule_numbers;
         // The pieces of a broken recording share a path, and count their rows and seconds together.
         std::map<std::pair<std::string, std::vector<int>>, std::size_t> target_numbers;
@@ -406,6 +469,19 @@ private:
         });
     }
 
+    // Whether most intervals, read as seconds since the first row, would start after their recordings' ends.
+    bool starts_past_the_end() const {
+        std::ptrdiff_t balance = 0;
+        for (const Schedule& schedule : schedules_) {
+            const auto duration = [](const Target& target) { return target.last - target.first; };
+            const double longest = duration(*std::ranges::max_element(schedule.targets, {}, duration));
+            for (const Interval& interval : schedule.intervals) {
+                balance += in_ticks(interval.start) > longest ? 1 : -1;
+            }
+        }
+        return tick_ > 0 && balance > 0;
+    }
+
     void guess_unit() {
         const auto whole = [](double bound) { return bound == std::floor(bound); };
         const bool all_whole = std::ranges::all_of(starts_, whole) && std::ranges::all_of(ends_, whole);
@@ -414,7 +490,7 @@ private:
         const bool same_unit = tick_ > 0 && bound_tick_ > 0;
         std::string& unit = settings_.interval_unit;
         // Annotation tools count from the start of the recording, whatever its clock showed then.
-        const bool elapsed = start_column().unit == elapsed_seconds;
+        const bool elapsed = start_column().unit == elapsed_seconds && !starts_past_the_end();
         if (!counted && !elapsed && clock_ >= 0 && fits_clock(same_unit) && (same_unit || fills_clock())) {
             unit = "clock";
         } else if (!counted && (timed || !all_whole)) {
@@ -553,6 +629,7 @@ private:
             interval.end += included;
         }
         std::ranges::stable_sort(intervals, {}, &Interval::start);
+        check_tiers(intervals);
         return label_changes(intervals);
     }
 
@@ -624,6 +701,7 @@ private:
     double bound_tick_ = 0; // This is their unit in seconds, or 0 if their column does not say.
     bool ends_are_lengths_ = false;
     bool stated_matches_ = false;
+    Codes tiers_;
     std::vector<Schedule> schedules_;
     std::vector<std::vector<ClockJump>> jumps_; // These are by file.
     std::vector<double> times_;                 // These are the readings' times, in ticks of `tick_` seconds.

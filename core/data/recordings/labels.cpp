@@ -2,6 +2,8 @@
 
 #include "data/limits.h"
 
+#include <algorithm>
+
 namespace tacet {
 namespace {
 
@@ -16,6 +18,22 @@ void check_dropped(const Table& table) {
         const Recipe alone{.classes = recipe.classes, .drop = {name}};
         if (read_codes(*table.sheet, table.roles.label, alone.label_names()).names == all) {
             throw InputError("There is no class \"{}\" to drop.", excerpt(name)).fixed_by("drop");
+        }
+    }
+}
+
+// A row that holds a logger's event and no reading is no sample.
+void leave_out_events(const Table& table, Codes& labels) {
+    for (int row = 0; !table.roles.events.empty() && row < table.sheet->rows(); ++row) {
+        const auto is_empty = [&](int column) {
+            return Column::is_empty(table.sheet->columns[column].cells[row]);
+        };
+        const auto is_silent = [&](const DeviceRoles& device) {
+            return std::ranges::all_of(device.columns, is_empty);
+        };
+        if (!std::ranges::all_of(table.roles.events, is_empty) &&
+            std::ranges::all_of(table.roles.devices, is_silent)) {
+            labels.of_row[row] = left_out;
         }
     }
 }
@@ -72,6 +90,7 @@ Codes read_labels(const Table& table, Warnings& warnings) {
     // Rows without a label are no surprise between intervals, or where the recipe asks for them.
     const bool expected = !table.recipe.unlabelled.empty() || !table.recipe.drop.empty() ||
                           (sheet.layout && !sheet.layout->settings.interval_columns.empty());
+    leave_out_events(table, labels);
     for (int row = 0; row < sheet.rows(); ++row) {
         if (labels.of_row[row] != unlabelled) {
             continue;

@@ -15,6 +15,7 @@ public:
     DelimitedParser(Dialect dialect, RowWriter& rows)
         : dialect_(std::move(dialect)), rows_(rows), splitter_(dialect_.separator) {
         rows.start(dialect_.names, dialect_.width);
+        rows.state_units(dialect_.units);
         for (std::size_t column = 0; column < dialect_.declared.size(); ++column) {
             rows.columns()[column].declared = dialect_.declared[column];
         }
@@ -126,10 +127,14 @@ private:
 
 std::unique_ptr<LineParser> open_delimited(const Head& head, RowWriter& rows) {
     std::optional<Dialect> dialect = detect_dialect(head, rows.file());
-    return dialect ? std::make_unique<DelimitedParser>(std::move(*dialect), rows) : nullptr;
+    return dialect ? open_dialect(std::move(*dialect), rows) : nullptr;
 }
 
 } // namespace
+
+std::unique_ptr<LineParser> open_dialect(Dialect dialect, RowWriter& rows) {
+    return std::make_unique<DelimitedParser>(std::move(dialect), rows);
+}
 
 extern const FileFormat delimited_format{"csv|tsv|tab|txt|dat|data|train|test|\\d+", false,
                                          [](const Head&) { return true; }, open_delimited};

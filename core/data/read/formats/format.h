@@ -59,4 +59,10 @@ struct FileFormat {
     std::unique_ptr<LineParser> (*open)(const Head& head, RowWriter& rows);
 };
 
+// The `open` of a format whose signature is all that it needs to see.
+template <class Parser>
+std::unique_ptr<LineParser> open_parser(const Head& head, RowWriter& rows) {
+    return std::make_unique<Parser>(head, rows);
+}
+
 } // namespace tacet

@@ -11,14 +11,7 @@ namespace tacet {
 namespace {
 
 bool is_unit(std::string_view word) {
-    static const std::set<std::string_view> units{
-        "%",     "%RH",   "°",     "°C",   "°F",  "*C",    "*F",   "C",     "F",   "K",      "degC",
-        "deg",   "°/s",   "deg/s", "dps",  "rad", "rad/s", "g",    "G",     "mg",  "m/s",    "m/s2",
-        "m/s^2", "m/s²",  "uT",    "µT",   "Pa",  "hPa",   "kPa",  "mbar",  "V",   "mV",     "A",
-        "mA",    "W",     "mW",    "s",    "ms",  "us",    "µs",   "Hz",    "m",   "cm",     "mm",
-        "lx",    "lux",   "ppm",   "ppb",  "dB",  "dBm",   "bpm",  "rpm",   "kg",  "mT",     "nT",
-        "gauss", "Gauss", "m/s/s", "km/h", "ft",  "Ohm",   "kOhm", "ug/m3", "LSB", "counts", "N"};
-    return units.contains(word);
+    return !known_unit(word).empty();
 }
 
 bool is_name_letter(char letter) {
@@ -128,9 +121,9 @@ private:
         value.number = *number;
         scanner_ = ahead;
         ahead.take_all_of(" ");
-        if (!ahead.rest.empty() && !ahead.at_one_of(ends) && !at_name(ahead) &&
-            is_unit(ahead.take_until(ends))) {
-            scanner_ = ahead;
+        if (!ahead.rest.empty() && !ahead.at_one_of(ends) && !at_name(ahead)) {
+            value.unit = known_unit(ahead.take_until(ends));
+            scanner_ = value.unit.empty() ? scanner_ : ahead;
         }
         return true;
     }

@@ -269,7 +269,9 @@ private:
             if (!has_readings) {
                 continue;
             }
-            slot.uses += filled ? 1 : 0;
+            if (filled && slot.uses++ == 0) {
+                columns[column].unit = slot.value.unit;
+            }
             if (filled && std::isnan(slot.value.number)) {
                 columns[column].append_text(slot.value.text, grouping_);
             } else {

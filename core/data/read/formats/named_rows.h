@@ -12,6 +12,7 @@ struct NamedValue {
     std::string name; // This is empty for a value that the line does not name.
     std::string text;
     double number = Column::empty; // Where this is set, it stands for the text.
+    std::string_view unit;         // This comes from known_unit().
 };
 
 struct NamedLine {
