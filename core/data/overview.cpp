@@ -11,7 +11,7 @@ ColumnOverview describe(const Table& table, const DeviceRoles& device, int index
     const MissingValues missing(table.recipe);
     ColumnOverview result{column.name,   device.name,   table.roles.categorical[index],
                           Column::empty, Column::empty, Column::empty};
-    result.unit = column.unit.empty() ? std::nullopt : std::optional(column.unit);
+    result.unit = table.units[index].empty() ? std::nullopt : std::optional(table.units[index]);
     double sum = 0;
     int count = 0;
     for (const int row : table.sequence.rows) {

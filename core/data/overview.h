@@ -13,7 +13,7 @@ struct ColumnOverview {
     double minimum = 0;
     double maximum = 0;
     int missing = 0;
-    std::optional<std::string> unit; // This is what its file states.
+    std::optional<std::string> unit; // This is what its file or the recipe states.
 
     void members(auto&& visit) {
         visit("name", name);

@@ -53,7 +53,7 @@ inline QByteArray edge_impulse_sample(int rows, int seed) {
         json += (row == 0 ? "[" : ",\n[") + QByteArray::number((row * row + seed) % 17) + ".5, " +
                 QByteArray::number(row * seed % 13) + "]";
     }
-    return (json + "]}}\n").replace('\'', '"');
+    return QByteArray(json + "]}}\n").replace('\'', '"');
 }
 
 // Each of these labels the seconds from 1 to 2 as "sit", and those from 2 to 3.5 as "walk".

@@ -281,8 +281,8 @@ private slots:
             return "{'path': '" + path + "', 'label': {'label': '" + label + "'}}";
         };
         folder.add("training/info.labels",
-                   ("{'files': [" + entry("sit.1abc.json", "sit") + "," + entry("walk.2abc.json", "walk") +
-                    "," + entry("old.3abc.cbor", "walk") + "]}")
+                   QByteArray("{'files': [" + entry("sit.1abc.json", "sit") + "," +
+                              entry("walk.2abc.json", "walk") + "," + entry("old.3abc.cbor", "walk") + "]}")
                        .replace('\'', '"'));
         folder.add("testing/structured_labels.labels",
                    QByteArray("{'structuredLabels': {'both.4abc.json': [{'startIndex': 0, 'endIndex': 9, "
@@ -374,12 +374,12 @@ private slots:
 
     void dates_ids_and_rates_in_names_make_no_classes_data() {
         QTest::addColumn<QString>("pattern");
-        QTest::addColumn<QString>("devices");
-        QTest::newRow("dated folders") << "%1-2024-03-1%2_12-00-00/log.csv" << "x:1";
-        QTest::newRow("weekdays") << "%1 %5 1%2 March 2024.csv" << "x:1";
-        QTest::newRow("ids") << "%1_3f2a9c1e-%4-4e0%2.csv" << "x:1";
+        QTest::addColumn<QString>("channels");
+        QTest::newRow("dated folders") << "%1-2024-03-1%2_12-00-00/log.csv" << "x";
+        QTest::newRow("weekdays") << "%1 %5 1%2 March 2024.csv" << "x";
+        QTest::newRow("ids") << "%1_3f2a9c1e-%4-4e0%2.csv" << "x";
         QTest::newRow("rates") << "%1_Board_2024-03-1%2T16.10.08.270_C42732BE255C_%3_1.4.4.csv"
-                               << "Accelerometer:1|Gyroscope:1";
+                               << "Accelerometer_x|Gyroscope_x";
     }
 
     void dates_ids_and_rates_in_names_make_no_classes() {
@@ -396,7 +396,7 @@ private slots:
         }
         const auto table = read_table({folder.path()});
         QCOMPARE(joined(table->classes).remove("_Board"), "sit|walk");
-        QTEST(devices_of(*table), "devices");
+        QTEST(channels_of(*table), "channels");
     }
 };
 

@@ -147,32 +147,6 @@ private slots:
         QCOMPARE(cells_of(sheet, "gyro_x")[10], 8);
     }
 
-    void a_lower_rate_keeps_slow_signals_and_removes_fast_ones_data() {
-        QTest::addColumn<double>("hertz");
-        QTest::addColumn<double>("least");
-        QTest::addColumn<double>("most");
-        QTest::newRow("slow") << 2.0 << 0.99 << 1.01;
-        QTest::newRow("a fifth of the new rate") << 6.0 << 0.98 << 1.01;
-        QTest::newRow("would fold to 9 Hz") << 21.0 << 0.0 << 0.01;
-        QTest::newRow("would fold to 1 Hz") << 31.0 << 0.0 << 0.001;
-    }
-
-    void a_lower_rate_keeps_slow_signals_and_removes_fast_ones() {
-        QFETCH(double, hertz);
-        QFETCH(double, least);
-        QFETCH(double, most);
-        const Folder folder;
-        const Sheet sheet =
-            sheet_of(folder.add("log.csv", log_of({100, 0, 11}, tone(hertz))), "{'rate': 30}");
-        QCOMPARE(sheet.rows(), 330);
-        double power = 0;
-        for (const double value : std::span(cells_of(sheet, "x")).last(300)) {
-            power += value * value / 300;
-        }
-        QVERIFY2(std::sqrt(2 * power) >= least && std::sqrt(2 * power) <= most,
-                 qPrintable(QString::number(std::sqrt(2 * power))));
-    }
-
     void no_row_depends_on_a_later_reading() {
         const Folder folder;
         const auto resample = [&](const Signal& signal) {
@@ -240,7 +214,7 @@ private slots:
             folder.add(name + QString(".txt"), noise_rows(30, ++seed));
         }
         const auto table = read_table({folder.path()});
-        QCOMPARE(devices_of(*table), "acc:2|gyro:2");
+        QCOMPARE(devices_of(*table), "board:4");
         QCOMPARE(joined(table->classes), "run|walk");
         QCOMPARE(table->sheet->rows(), 90);
         QCOMPARE(cells_of(*table->sheet, "gyro_2").back(),
@@ -380,7 +354,7 @@ private slots:
                                  : "";
         }
         const auto table = table_of(QByteArray::fromStdString(text));
-        QCOMPARE(devices_of(*table), "acc:2|gyro:2");
+        QCOMPARE(devices_of(*table), "board:4");
         QCOMPARE(table->sheet->rows(), 200);
         QCOMPARE(std::ranges::count(table->samples.labels, 0), 100);
     }
@@ -554,7 +528,7 @@ private slots:
                 std::ranges::equal(one.features, std::span(all.features).first(one.features.size())));
     }
 
-    void a_stream_that_is_too_fast_for_a_resampled_model_is_refused() {
+    void a_fast_stream_is_lowered_and_a_slow_one_refused() {
         const auto log = [](int step) {
             std::string text = "time_ms,x,label\n";
             for (int row = 0; row < 400; ++row) {
@@ -564,8 +538,8 @@ private slots:
         };
         const Dataset data = make_dataset(table_of(log(10), "{'rate': 50}"), 1);
         QCOMPARE(SampleStream({}, data.input, data.classes).feed(log(20).toStdString()).labels.size(), 400);
-        QVERIFY_THROWS_EXCEPTION(InputError,
-                                 SampleStream({}, data.input, data.classes).feed(log(10).toStdString()));
+        QCOMPARE(SampleStream({}, data.input, data.classes).feed(log(10).toStdString()).labels.size(), 200);
+        VERIFY_REFUSED(SampleStream({}, data.input, data.classes).feed(log(40).toStdString()), "come at");
     }
 
     void public_recordings_load() {

@@ -1,6 +1,7 @@
 #include "data/infer/roles.h"
 
 #include "data/infer/column_names.h"
+#include "data/infer/motion_sensors.h"
 #include "data/limits.h"
 #include "data/read/cells.h"
 #include "data/read/header_rows.h"
@@ -453,6 +454,9 @@ private:
                 }
             }
             devices = devices_by_prefix(names);
+        }
+        if (recipe_.devices.empty()) {
+            devices = unite_motion_sensors(std::move(devices), recipe_);
         }
         std::vector<const DeviceColumns*> owners(width_);
         for (const DeviceColumns& device : devices) {

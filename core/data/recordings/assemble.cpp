@@ -9,6 +9,7 @@
 #include "data/recordings/clock.h"
 #include "data/recordings/intervals.h"
 #include "data/recordings/join.h"
+#include "data/recordings/label_file.h"
 #include "data/recordings/long_table.h"
 #include "data/recordings/unfold.h"
 #include "support/text.h"
@@ -19,7 +20,7 @@ namespace tacet {
 namespace {
 
 Sheet finish_layout(Sheet sheet, const Recipe& recipe, Layout layout, const Progress& progress) {
-    if (layout.settings.rate && !layout.resampled) {
+    if (layout.settings.rate && (!layout.resampled || layout.still_to_lower)) {
         std::vector<DeviceSheet> whole(1);
         for (const SheetFile& file : sheet.files) {
             whole[0].recordings.push_back(file.path);
@@ -219,7 +220,9 @@ private:
 
 Sheet read_recordings(const std::string& path, const Recipe& recipe, const Progress& progress,
                       const SourceColumns* known, std::vector<FileUse>* files) {
-    return Assembler(path, recipe, known, progress).run(files);
+    Sheet sheet = Assembler(path, recipe, known, progress).run(files);
+    apply_label_file(sheet, path, recipe, known);
+    return sheet;
 }
 
 Sheet resampled(Sheet sheet, const Recipe& recipe, const Progress& progress) {
@@ -234,7 +237,7 @@ bool same_sheet(const Sheet& sheet, const Recipe& one, const Recipe& other) {
     // Joining and resampling also depend on the roles.
     const auto roles = [](const Recipe& recipe) {
         return std::tie(recipe.label, recipe.group, recipe.time, recipe.devices, recipe.ignore,
-                        recipe.categorical, recipe.missing, recipe.period);
+                        recipe.categorical, recipe.missing, recipe.period, recipe.one_device, recipe.version);
     };
     return reading(one) == reading(other) &&
            (!sheet.layout || sheet.layout->steps.empty() || roles(one) == roles(other));

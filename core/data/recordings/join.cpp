@@ -105,7 +105,7 @@ public:
                                                 devices_[0].from_long_table ? "sensors" : "devices",
                                                 by_time_ ? "by time" : "row for row"));
         }
-        if (resample && tick_ > 0) {
+        if (resample && tick_ > 0 && (only_resampling_ || !layout_.still_to_lower)) {
             layout_.steps.push_back(fmt::format("resampled to {:.6g} Hz", 1 / layout_.row_seconds));
         }
         return std::move(sheet_);
@@ -421,6 +421,15 @@ private:
             }
         }
         refuse_slow_files(clocks, step_, 1.5, tick_);
+        if (only_resampling_) {
+            layout_.own.row_seconds = tick_ * fastest;
+        } else if (tick_ > 0) {
+            constexpr double most_finer = 16; // This bounds the memory.
+            const double finer = std::clamp(std::floor(same_rate * step_ / fastest), 1.0, most_finer);
+            step_ /= finer;
+            layout_.row_seconds /= finer;
+            layout_.still_to_lower = finer > 1;
+        }
         for (Take& take : takes_) {
             for (Track& track : take.tracks) {
                 const Clock& clock = track.clock;
@@ -552,6 +561,9 @@ private:
     }
 
     void append(const Take& take, const TimeGrid& grid) {
+        if (only_resampling_) {
+            layout_.own.add(devices_[0].sheet, layout_.label, take.tracks[0], grid, step_);
+        }
         for (const int row : grid.breaks) {
             sheet_.files.push_back({take.recording, sheet_.rows() + row, false, take.jumps});
         }

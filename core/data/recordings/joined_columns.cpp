@@ -29,7 +29,7 @@ int role_column(const Sheet& sheet, const std::string& stated, NameKind kind) {
     return best.second;
 }
 
-// Keeps the columns of a table that is only resampled. Its roles are guessed first, because filtering and
+// Keeps the columns of a table that is only resampled. Its roles are guessed first, because averaging and
 // dropping rows would hide what tells a counter or a code from a sensor.
 JoinedColumns keep_columns(const Sheet& sheet, const Recipe& recipe, Layout& layout, Warnings& warnings) {
     const ColumnFinder finder(sheet);

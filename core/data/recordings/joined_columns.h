@@ -13,7 +13,7 @@ struct JoinedColumn {
 
     std::string name;
     std::vector<Source> sources; // Only what devices have in common, such as the label, has several.
-    bool is_signal = false;      // It holds amounts, which may be filtered, rather than codes.
+    bool is_signal = false;      // It holds amounts, which may be averaged, rather than codes.
 };
 
 struct JoinedColumns {

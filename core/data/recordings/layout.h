@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/recipe.h"
+#include "data/recordings/resample.h"
 
 namespace tacet {
 
@@ -23,6 +24,9 @@ struct Layout {
     std::string time;
     std::vector<DeviceColumns> devices;
 
+    OwnRows own = OwnRows(); // It is empty unless a whole table was brought to a lower rate.
+    bool still_to_lower =
+        false; // Devices were joined at a multiple of the rate, so that labels keep their own times.
     bool resampled = false;
     double row_seconds = 0;         // This is 0 unless the rows were resampled to a known rate.
     std::vector<std::string> steps; // Each says for users what was done, as in "joined row for row".
