@@ -36,10 +36,12 @@ private:
     QTemporaryDir folder_;
 };
 
-// The opening demo, trained briefly.
+// The opening demo, trained briefly and with few trials.
 inline Setup quick_setup() {
     Setup setup;
     setup.gating.steps = 150;
+    setup.gating.encoder = gating::Encoder::features;
+    setup.gating.copies = 0;
     return setup;
 }
 

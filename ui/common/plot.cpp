@@ -72,7 +72,9 @@ void Plot::add_button(QAction* action) {
     auto* button = new QToolButton;
     button->setDefaultAction(action);
     button->setAutoRaise(true);
-    button->setForegroundRole(QPalette::Link);
+    QFont underlined;
+    underlined.setUnderline(true);
+    button->setFont(underlined);
     button->setFocusPolicy(Qt::NoFocus);
     button->setAttribute(Qt::WA_NoMousePropagation);
     buttons_->layout()->addWidget(button);

@@ -92,6 +92,10 @@ SettingSlider::SettingSlider(Setting field, Scale scale, Range travel, const QSt
     });
 }
 
+void SettingSlider::set_high_end(const QString& text) {
+    ends_->findChildren<QLabel*>().back()->setText(text);
+}
+
 void SettingSlider::set_no_effect(const QString& reason) {
     if (!dragging()) {
         reason_->setText(reason);

@@ -21,6 +21,7 @@ public:
     SettingSlider(Setting field, Scale scale, Range travel, const QString& low_end, const QString& high_end);
 
     void set_travel(Range travel);
+    void set_high_end(const QString& text);
 
     // Shows the setting's value, or greyed out, the one that Tacet found while the setting is left to it.
     void refresh(std::optional<double> found = {});

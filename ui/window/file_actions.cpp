@@ -12,6 +12,7 @@
 #include <QMessageBox>
 #include <QPushButton>
 #include <QSettings>
+#include <QTimer>
 
 namespace tacet::ui {
 namespace {
@@ -88,6 +89,12 @@ void FileActions::import(const DataSource& source) {
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         remember(qt(dialog->source().path));
         workspace_.open_data(dialog->source());
+    });
+    connect(dialog, &QDialog::finished, this, [this, dialog](int result) {
+        if (result == ImportDialog::wants_labels) {
+            // Later, so that the import dialog has gone by then.
+            QTimer::singleShot(0, this, [this, unlabelled = dialog->source()] { label(unlabelled); });
+        }
     });
     dialog->open();
 }

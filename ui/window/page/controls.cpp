@@ -371,6 +371,9 @@ void Controls::refresh_sliders(const Run& run) {
         if (state.travel && run) {
             slider->set_travel(*state.travel);
         }
+        if (name == "lambda") {
+            slider->set_high_end(is_one_board(any) ? "long life" : "silent");
+        }
         slider->set_no_effect(qt(state.no_effect));
         // What is found swings during training, and a handle that wanders by itself is unnerving.
         if (!state.found || !run || updater_.settled()) {
