@@ -53,16 +53,18 @@ double ModelSelection::surprise(const Candidate& candidate) const {
     Trainer& trainer = *candidate.trainer;
     const auto rates_of = [&](std::span<const int> played) {
         std::vector<double> rates;
+        Conditions conditions;
         const std::size_t length = std::max<std::size_t>(played.size() / pieces, 1);
         for (; played.size() >= length; played = played.subspan(length)) {
-            const Assessment piece = assess(trainer.pass(), trainer.network(), played.first(length));
+            const Assessment piece = assess(trainer.pass(), trainer.network(), played.first(length), conditions);
+            conditions.timeline.restarts = 0;
             rates.push_back(settings.budget == Budget::busiest ? std::ranges::max(piece.rates)
                                                                : piece.transmissions());
         }
         return summarise(rates);
     };
     const Summary known =
-        rates_of(playlist_of_some(inputs.data, samples.kept, trainer.plan(), samples.held.size()).samples);
+        rates_of(playlist_of_some(inputs.data, samples.kept, trainer.plan(), most_validation_samples).samples);
     const Summary fresh = rates_of(samples.held);
     return known.mean > 0 ? std::max((fresh.mean + fresh.deviation / std::sqrt(pieces)) / known.mean, 1.0)
                           : 1;

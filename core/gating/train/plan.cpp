@@ -82,9 +82,10 @@ void check_size(const Shape& shape, int batch) {
 
 void choose_optimiser(Plan& plan, const GatingSettings& settings, double samples) {
     constexpr double most_multiply_adds = 4e11; // This many forward take about half a minute.
+    constexpr double steps_with_memory = 2400;    // Early stopping shortens it on easy data.
     const Network layout(plan.shape);
     const bool wide = plan.shape.has_wide_devices() || plan.encoder == Encoder::thresholds;
-    const double wanted = plan.shape.remembers() ? std::clamp(samples / 3, 1200.0, 3200.0)
+    const double wanted = plan.shape.remembers() ? steps_with_memory
                                                  : std::clamp(samples / 3, wide ? 6000.0 : 4000.0, 12'000.0);
     const double affordable = most_multiply_adds / static_cast<double>(layout.weight_count) / plan.batch;
     const double steps = std::max(std::min({wanted, 500 + 4 * samples, affordable}), 300.0);
