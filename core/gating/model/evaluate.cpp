@@ -1,5 +1,6 @@
 #include "gating/model/evaluate.h"
 
+#include "gating/decision/alarms.h"
 #include "gating/model/faults.h"
 #include "gating/model/scoring.h"
 #include "gating/model/sensing.h"
@@ -86,6 +87,9 @@ void measure_sensing_curve(GatingRun& run, const Recordings& recordings, int thr
     parallel_for(curve.size(), threads, [&](std::size_t index) {
         GatedModel model = run.model;
         model.sensing = choices[index].plan;
+        for (Alarm& alarm : model.decision ? model.decision->alarms : std::span<Alarm>()) {
+            alarm = more_sensitive(alarm, -run.settings.alarms.sensitivity);
+        }
         curve[index] = recordings.measure(model, run.settings.alarms, poll);
         for (EventScores& event : curve[index].stream.rare) {
             event.curve.reset();
