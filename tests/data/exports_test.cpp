@@ -196,9 +196,9 @@ private slots:
 
     void intervals_may_be_of_one_class_on_a_background() {
         const Folder folder;
-        folder.add("data/a/take.csv", take_log());
-        folder.add("data/b/take.csv", take_log(40, 2));
-        folder.add("falls.csv", "filename,start_time,end_time\nb/take,1.0,2.5\n");
+        folder.add("data/p1/take.csv", take_log());
+        folder.add("data/p2/take.csv", take_log(40, 2));
+        folder.add("falls.csv", "filename,start_time,end_time\np2/take,1.0,2.5\n");
         VERIFY_REFUSED(read_sheet(folder.path()), "--interval-label");
         QCOMPARE(label_runs(read_sheet(folder.path(), "{'interval-label': 'fall', 'background': 'normal'}")),
                  "normal*45|fall*15|normal*20");
