@@ -111,6 +111,7 @@ inline Files logger_files() {
          "[12:00:00.500][D][sensor:094]: 'tilt': Sending state 3.00000 g with 2 decimals of accuracy\n"
          "[12:00:00.700][W][wifi:200]: Lost 1 packet\n[12:00:01.000][S][sensor]: 'tilt' >> 2.00 g\n"},
         {"units row", "Logger,AB12\nRate,2\ntime,tilt\ns,g\n0,1.5\n0.5,3\n1,2\n"},
+        {"settings", "Rate,2,2\nOffset,0.1,0.2\ntime_s,heat,tilt (g)\n0,20,1.5\n0.5,21,3\n1,20,2\n"},
         {"empatica", "1710504000.000000\n2.000000\n1.5\n3\n2\n"},
         {"sktime", "#Moves\n@problemName Moves\n@classLabel false\n@data\n1.5,3\n2\n"},
     };

@@ -378,6 +378,7 @@ private slots:
         QTest::newRow("dated folders") << "%1-2024-03-1%2_12-00-00/log.csv" << "x";
         QTest::newRow("weekdays") << "%1 %5 1%2 March 2024.csv" << "x";
         QTest::newRow("ids") << "%1_3f2a9c1e-%4-4e0%2.csv" << "x";
+        QTest::newRow("dots") << "%1.json.2k9%2q7c2m.ingestion-6d5f8c7b9.csv" << "x";
         QTest::newRow("rates") << "%1_Board_2024-03-1%2T16.10.08.270_C42732BE255C_%3_1.4.4.csv"
                                << "Accelerometer_x|Gyroscope_x";
     }

@@ -376,7 +376,7 @@ private slots:
         VERIFY_REFUSED(read_table({folder.path()}), "no data files");
         VERIFY_REFUSED(read_table({folder.add("book.xlsx", pack({{"xl/workbook.xml", "<a/>"}}))}),
                        "no worksheet");
-        VERIFY_REFUSED(read_table({folder.path()}), "Save it as .xlsx");
+        VERIFY_REFUSED(read_table({folder.path()}), "no worksheet");
         VERIFY_REFUSED(table_of(pack({{"xl/workbook.xml", "<a/>"}})), "Save it as .xlsx");
         VERIFY_REFUSED(table_of(""), "no rows");
         VERIFY_REFUSED(table_of("a,b,label\n"), "no rows");

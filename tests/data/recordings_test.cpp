@@ -214,7 +214,7 @@ private slots:
             folder.add(name + QString(".txt"), noise_rows(30, ++seed));
         }
         const auto table = read_table({folder.path()});
-        QCOMPARE(devices_of(*table), "board:4");
+        QCOMPARE(devices_of(*table), "acc:2|gyro:2");
         QCOMPARE(joined(table->classes), "run|walk");
         QCOMPARE(table->sheet->rows(), 90);
         QCOMPARE(cells_of(*table->sheet, "gyro_2").back(),
@@ -536,9 +536,9 @@ private slots:
             }
             return QByteArray::fromStdString(text);
         };
-        const Dataset data = make_dataset(table_of(log(10), "{'rate': 50}"), 1);
-        QCOMPARE(SampleStream({}, data.input, data.classes).feed(log(20).toStdString()).labels.size(), 400);
-        QCOMPARE(SampleStream({}, data.input, data.classes).feed(log(10).toStdString()).labels.size(), 200);
+        const Dataset data = make_dataset(table_of(log(10), "{'rate': 50, 'window': 2}"), 1);
+        QCOMPARE(SampleStream({}, data.input, data.classes).feed(log(20).toStdString()).labels.size(), 200);
+        QCOMPARE(SampleStream({}, data.input, data.classes).feed(log(10).toStdString()).labels.size(), 100);
         VERIFY_REFUSED(SampleStream({}, data.input, data.classes).feed(log(40).toStdString()), "come at");
     }
 

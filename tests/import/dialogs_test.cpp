@@ -251,6 +251,7 @@ private slots:
     void a_list_opens_on_one_click_and_keeps_the_selection() {
         const Folder folder;
         ImportDialog dialog({folder.add("log.csv", gait_log())});
+        dialog.resize(1200, 720); // The device's column must show, however small the screen is.
         dialog.show();
         QVERIFY(settle(dialog));
         auto& view = part<QTableView>(dialog, "columns");

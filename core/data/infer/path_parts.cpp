@@ -287,6 +287,15 @@ std::string name_without_ids(const std::vector<std::string>& paths) {
             return "@stem";
         }
     }
+    // Edge Impulse's names are like "walk.json.2k97q7c2m.ingestion-6d5f8c7b9-4f7kq.json".
+    const auto has_id_after_words = [](const std::string& path) {
+        const std::string stem = path_part("@stem", path).value_or("");
+        return !has_digit(QString::fromStdString(stem)) && has_date_or_id(path_part("@file", path).value_or("").substr(stem.size()));
+    };
+    const auto is_plain = [](const std::string& path) { return path_part("@stem", path) == path_part("@name", path); };
+    if (std::ranges::all_of(paths, has_id_after_words) && !std::ranges::all_of(paths, is_plain) && names_classes("@stem", paths)) {
+        return "@stem";
+    }
     // Some pieces of a long id have no digit by chance. Words that were meant come in every name, and recur.
     std::map<std::string, int> tails;
     for (const std::string& path : paths) {

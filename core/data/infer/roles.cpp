@@ -456,7 +456,12 @@ private:
             devices = devices_by_prefix(names);
         }
         if (recipe_.devices.empty()) {
-            devices = unite_motion_sensors(std::move(devices), recipe_);
+            // Files with their own clocks are of one device only if their names say who wears both.
+            std::vector<DeviceColumns> united = unite_motion_sensors(devices, recipe_);
+            const bool own_files = sheet_.layout && path_part(sheet_.layout->settings.device_from, "");
+            if (!own_files || std::ranges::count(united, board_name, &DeviceColumns::name) == 0) {
+                devices = std::move(united);
+            }
         }
         std::vector<const DeviceColumns*> owners(width_);
         for (const DeviceColumns& device : devices) {

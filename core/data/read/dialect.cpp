@@ -158,7 +158,7 @@ public:
     int first_data() const {
         const auto columns = std::ranges::count(numeric_, true);
         for (const auto least : {columns / 2 + 1, std::min<std::ptrdiff_t>(columns, 1)}) {
-            for (std::size_t row = 0; row < grid_.rows.size(); ++row) {
+            for (std::size_t row = below_settings(); row < grid_.rows.size(); ++row) {
                 if (grid_.fits(row) && count(row).first >= least && filled_width(grid_.rows[row]) > 0) {
                     return static_cast<int>(row);
                 }
@@ -239,6 +239,19 @@ public:
     }
 
 private:
+    // Settings such as "Gain,2,2,2" have numbers too, but each starts with a word, and the names come below them.
+    std::size_t below_settings() const {
+        std::size_t below = 0;
+        for (std::size_t row = 0; row + 1 < grid_.rows.size(); ++row) {
+            const auto [numbers, texts] = count(row);
+            if (numbers > 0 && (!numeric_[0] || is_value(grid_.rows[row][0]) || means_missing(grid_.rows[row][0]))) {
+                break;
+            }
+            below = numbers == 0 && texts > 1 && grid_.fits(row) ? row : below;
+        }
+        return below;
+    }
+
     const Grid& grid_;
     std::vector<bool> numeric_;
 };
