@@ -32,58 +32,128 @@ typedef struct {
     uint8_t outputs;
 } tacet_feature;
 
+/* Where the lowest word of a number also comes first in memory, two words are read and written as one. */
+#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+typedef uint32_t __attribute__((may_alias, aligned(2))) tacet_word_pair;
+static TACET_INLINE uint32_t tacet_words_u32(const uint16_t* words) {
+    return *(const tacet_word_pair*)words;
+}
+static TACET_INLINE void tacet_words_set(uint16_t* words, uint32_t value) {
+    *(tacet_word_pair*)words = value;
+}
+#else
 static inline uint32_t tacet_words_u32(const uint16_t* words) {
     return (uint32_t)words[1] << 16 | words[0];
 }
+static inline void tacet_words_set(uint16_t* words, uint32_t value) {
+    words[0] = (uint16_t)value;
+    words[1] = (uint16_t)(value >> 16);
+}
+#endif
 
-static inline int32_t tacet_words_i32(const uint16_t* words) {
+/* Other chips would call a library to divide, which not all of them have. */
+#if defined(__GNUC__) && (defined(__ARM_FEATURE_IDIV) || defined(__riscv_div) || defined(__x86_64__))
+#define TACET_DIVIDES
+#endif
+
+static TACET_INLINE int32_t tacet_words_i32(const uint16_t* words) {
     const uint32_t bits = tacet_words_u32(words);
-    return bits >> 31 ? -(int32_t)~bits - 1 : (int32_t)bits;
+    return bits > 0x7FFFFFFFUL ? -(int32_t)~bits - 1 : (int32_t)bits;
 }
 
-/* Adds to a number of `count` words, two or more, in two's complement. */
+/* value >> bits, for up to 31 bits. An AVR shifts a bit at a time, but moves whole bytes at once. */
+static TACET_INLINE uint32_t tacet_shift_down(uint32_t value, uint8_t bits) {
+#if defined(__AVR__)
+    for (; bits >= 8U; bits = (uint8_t)(bits - 8U)) {
+        value >>= 8;
+    }
+#endif
+    return value >> bits;
+}
+
+/* Adds to a number of three words in two's complement. */
+static TACET_INLINE void tacet_words_add_three(uint16_t* words, int32_t value) {
+    const uint32_t low = tacet_words_u32(words) + (uint32_t)value;
+    tacet_words_set(words, low);
+    words[2] = (uint16_t)(words[2] + (low < (uint32_t)value) - (value < 0));
+}
+
+static TACET_INLINE void tacet_moments_add(uint16_t* moments, int16_t value) {
+    const uint32_t square = (uint32_t)((int32_t)value * value);
+    const uint32_t squares = tacet_words_u32(moments + 2) + square;
+    tacet_words_set(moments + 2, squares);
+    if (squares < square) {
+        ++moments[4];
+    }
+    tacet_words_set(moments, tacet_words_u32(moments) + (uint32_t)(int32_t)value);
+}
+
+/* Adds to a number of `count` words, from two to four, in two's complement. */
 static inline void tacet_words_add(uint16_t* words, uint8_t count, int32_t value) {
     const uint32_t low = tacet_words_u32(words) + (uint32_t)value;
-    uint32_t carry = low < (uint32_t)value;
-    words[0] = (uint16_t)low;
-    words[1] = (uint16_t)(low >> 16);
-    for (uint8_t word = 2; word < count; ++word) {
-        carry += (uint32_t)words[word] + (value < 0 ? 0xFFFFU : 0U);
-        words[word] = (uint16_t)carry;
-        carry >>= 16;
+    const int8_t carry = (int8_t)((low < (uint32_t)value) - (value < 0));
+    tacet_words_set(words, low);
+    if (count == 3U) {
+        words[2] = (uint16_t)(words[2] + (uint16_t)carry);
+    } else if (count == 4U) {
+        tacet_words_set(words + 2, tacet_words_u32(words + 2) + (uint32_t)(int32_t)carry);
     }
 }
 
 /* Adds value * factor, for |factor| <= 32767 and three words or more. Not every chip can multiply in 64 bits.
  */
 static inline void tacet_words_add_product(uint16_t* words, uint8_t count, int32_t value, int16_t factor) {
-    const uint16_t high = (uint16_t)((uint32_t)value >> 16);
+    const int16_t high = (int16_t)((int32_t)((uint32_t)value >> 16) - (value < 0 ? 65536 : 0));
     tacet_words_add(words, count, (int32_t)(uint16_t)value * factor);
-    tacet_words_add(words + 1, (uint8_t)(count - 1U), ((int32_t)high - (value < 0 ? 65536 : 0)) * factor);
+    tacet_words_add(words + 1, (uint8_t)(count - 1U), (int32_t)high * factor);
 }
 
 static inline int16_t tacet_saturate(int32_t value, int16_t limit) {
     return (int16_t)(value > limit ? limit : value < -limit ? -limit : value);
 }
 
-/* floor((high * 2^32 + low) / divisor), for high < divisor. */
-static inline uint32_t tacet_divide(uint16_t high, uint32_t low, uint16_t divisor) {
-    uint32_t rest = high;
-    for (uint8_t bit = 0; bit < 32; ++bit) {
-        rest = (rest << 1) | (low >> 31);
-        low <<= 1;
-        if (rest >= divisor) {
-            rest -= divisor;
+/* floor(number / divisor), which must fit 16 bits. */
+static inline uint16_t tacet_quotient(uint32_t number, uint16_t divisor) {
+#if defined(TACET_DIVIDES)
+    return (uint16_t)(number / divisor);
+#else
+    uint16_t rest = (uint16_t)(number >> 16);
+    uint16_t low = (uint16_t)number;
+    if (number < divisor) {
+        return 0;
+    }
+    for (uint8_t bit = 0; bit < 16U; ++bit) {
+        const uint8_t overflows = rest >= 0x8000U;
+        rest = (uint16_t)(rest << 1 | (low >= 0x8000U));
+        low = (uint16_t)(low << 1);
+        if (overflows || rest >= divisor) {
+            rest = (uint16_t)(rest - divisor);
             low |= 1U;
         }
     }
     return low;
+#endif
 }
 
 /* The square root, rounded to nearest. */
 static inline uint32_t tacet_root(uint32_t square) {
     uint32_t root = 0;
-    for (uint32_t bit = (uint32_t)1 << 30; bit != 0; bit >>= 2) {
+#if defined(TACET_DIVIDES) && !defined(__riscv)
+    /* Newton's steps fall from a power of two to the root, rounded down. */
+    if (square != 0U) {
+        uint32_t next = (uint32_t)1 << (33 - __builtin_clz(square)) / 2;
+        do {
+            root = next;
+            next = (root + square / root) >> 1;
+        } while (next < root);
+        square -= root * root;
+    }
+#else
+    uint32_t bit = (uint32_t)1 << 30;
+    while (bit >> 8 > square) {
+        bit >>= 8;
+    }
+    for (; bit != 0; bit >>= 2) {
         const uint32_t trial = root + bit;
         root >>= 1;
         if (square >= trial) {
@@ -91,16 +161,17 @@ static inline uint32_t tacet_root(uint32_t square) {
             root += bit;
         }
     }
+#endif
     return square > root ? root + 1 : root;
 }
 
 /* log2(size) in 512ths, for size >= 1. A parabola stands in for the curve within an octave, to 5/512. */
 static inline int16_t tacet_octaves(uint32_t size) {
     int16_t whole = 31 * 512;
-    for (; size >> 23 == 0U; size <<= 8) {
+    for (; size < 0x800000UL; size <<= 8) {
         whole = (int16_t)(whole - 8 * 512);
     }
-    for (; size >> 31 == 0U; size <<= 1) {
+    for (; size < 0x80000000UL; size <<= 1) {
         whole = (int16_t)(whole - 512);
     }
     const uint32_t part = (size >> 16) & 0x7FFFU;
@@ -113,7 +184,7 @@ static inline void tacet_words_divide(uint16_t* words, uint8_t count, uint16_t d
     uint16_t rest = 0;
     while (count-- != 0U) {
         const uint32_t part = (uint32_t)rest << 16 | words[count];
-        words[count] = (uint16_t)(part < divisor ? 0U : tacet_divide(0, part, divisor));
+        words[count] = tacet_quotient(part, divisor);
         rest = (uint16_t)(part - (uint32_t)words[count] * divisor);
     }
 }
@@ -150,7 +221,7 @@ static inline int16_t tacet_words_ratio(uint16_t* words, uint8_t count, uint16_t
 /* The mean is rounded half away from zero. */
 static inline int16_t tacet_mean(int32_t sum, uint16_t rows) {
     const int32_t size =
-        (int32_t)tacet_divide(0, (uint32_t)(sum < 0 ? -sum : sum) + (uint32_t)(rows >> 1), rows);
+        (int32_t)tacet_quotient((uint32_t)(sum < 0 ? -sum : sum) + (uint32_t)(rows >> 1), rows);
     return (int16_t)(sum < 0 ? -size : size);
 }
 
@@ -164,8 +235,8 @@ static inline uint16_t tacet_deviation(const uint16_t* moments, uint16_t rows) {
     squares[1] = moments[3];
     squares[2] = moments[4];
     tacet_words_add(squares, 3, 2 * mean * (mean * (int32_t)rows - sum));
-    return (uint16_t)tacet_root(tacet_divide(squares[2], tacet_words_u32(squares), rows) -
-                                (uint32_t)(mean * mean));
+    tacet_words_divide(squares, 3, rows);
+    return (uint16_t)tacet_root(tacet_words_u32(squares) - (uint32_t)(mean * mean));
 }
 
 #endif

@@ -25,14 +25,16 @@ static inline uint8_t tacet_bands_count(uint16_t rows) {
  */
 static inline uint16_t tacet_bands_accumulate(uint16_t sum, uint32_t square, uint16_t row) {
     uint8_t exponent = (uint8_t)(sum >> 11);
-    const uint32_t dither = (uint32_t)(uint16_t)(row * 40503U) << 15 >> (31U - exponent);
-    uint32_t mantissa = (sum & 0x7FFU) + ((square + dither) >> exponent);
+    const uint16_t hash = (uint16_t)(row * 40503U);
+    const uint32_t dither = exponent > 16U ? (uint32_t)hash << (exponent - 16U)
+                                           : tacet_shift_down(hash, (uint8_t)(16U - exponent));
+    uint32_t mantissa = (sum & 0x7FFU) + tacet_shift_down(square + dither, exponent);
     for (; mantissa > 0x7FFU; mantissa >>= 1) {
         if (++exponent > 31U) {
             return 0xFFFFU;
         }
     }
-    return (uint16_t)((uint32_t)exponent << 11 | mantissa);
+    return (uint16_t)((uint16_t)((uint16_t)exponent << 11) | (uint16_t)mantissa);
 }
 
 static inline void tacet_bands_add(const tacet_channel* channel) {

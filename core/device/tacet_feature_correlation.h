@@ -7,7 +7,7 @@
 #include "tacet_feature.h"
 
 static inline void tacet_correlation_add(const tacet_channel* channel) {
-    tacet_words_add(channel->state, 3, (int32_t)channel->value * channel->partner_value);
+    tacet_words_add_three(channel->state, (int32_t)channel->value * channel->partner_value);
 }
 
 static inline int16_t* tacet_correlation_finish(const tacet_channel* channel, int16_t* features) {

@@ -64,7 +64,7 @@ static inline int16_t tacet_input_scale(int32_t reading, int32_t offset, uint8_t
     uint32_t size =
         reading < offset ? (uint32_t)offset - (uint32_t)reading : (uint32_t)reading - (uint32_t)offset;
     if (exponent < TACET_INPUT_EXPONENT_BIAS) {
-        size >>= TACET_INPUT_EXPONENT_BIAS - 1 - exponent;
+        size = tacet_shift_down(size, (uint8_t)(TACET_INPUT_EXPONENT_BIAS - 1 - exponent));
         size -= size >> 1;
     } else if (size <= TACET_INPUT_MAX) {
         size <<= exponent - TACET_INPUT_EXPONENT_BIAS;
@@ -73,11 +73,11 @@ static inline int16_t tacet_input_scale(int32_t reading, int32_t offset, uint8_t
     return (int16_t)(reading < offset ? -value : value);
 }
 
-static inline uint8_t tacet_input_categories(const tacet_input* input, uint16_t channel) {
+static TACET_INLINE uint8_t tacet_input_categories(const tacet_input* input, uint16_t channel) {
     return (uint8_t)(input->categories ? tacet_flash_u8(input->categories + channel) : 0);
 }
 
-static inline int16_t tacet_input_skipped(const tacet_input* input, uint16_t channel) {
+static TACET_INLINE int16_t tacet_input_skipped(const tacet_input* input, uint16_t channel) {
     return (int16_t)(input->skipped ? tacet_flash_i16(input->skipped + channel) : 0);
 }
 
@@ -109,58 +109,103 @@ static inline int16_t* tacet_input_row(const tacet_input* input, const int32_t* 
     return features;
 }
 
-/* Adds a row to a window's state, and with `features` writes them in place of that. The state holds every
- * channel's moments, and then for each channel the words of its kinds, or a count for each category.
- * Nothing is computed for the sensors in the mask `off`, and a window that they were off for says nothing of
+/* Nothing is computed for the sensors in the mask `off`. A window that they were off for says nothing of
  * them. */
-static inline void tacet_input_window(const tacet_input* input, uint16_t row, uint16_t* state,
-                                      const int32_t* readings, uint8_t off, int16_t* features) {
+static TACET_INLINE uint8_t tacet_input_idle(const tacet_input* input, uint16_t channel, uint8_t off) {
+    return tacet_input_skipped(input, channel) == TACET_INPUT_IDLE ||
+           (input->sensors && (tacet_flash_u8(input->sensors + channel) & off));
+}
+
+static TACET_INLINE int16_t tacet_input_partner(const tacet_input* input, uint16_t channel) {
+    return (int16_t)(input->partners ? tacet_flash_i16(input->partners + channel) : 0);
+}
+
+/* Adds a row to the windows that are open. It is row `row` of the first, whose state is at `state`. The
+ * states of the others follow, and each began `stride` rows after the one before.
+ *
+ * A state starts as zeros. It holds every channel's moments, and then for each channel the words of its
+ * kinds, or a count for each category. */
+static inline void tacet_input_add(const tacet_input* input, uint16_t row, uint16_t stride, uint16_t* state,
+                                   const int32_t* readings, uint8_t off) {
     const uint16_t count = (uint16_t)(input->channels + input->magnitudes);
+    uint16_t* words = state + (size_t)count * TACET_MOMENT_WORDS;
     tacet_channel view;
-    view.state = state + (size_t)count * TACET_MOMENT_WORDS;
-    view.row = row;
     view.rows = input->window_length;
     view.value = 0;
     view.partner_value = 0;
-    for (uint16_t channel = 0; channel < count; ++channel) {
+    for (uint16_t channel = 0; channel < count; ++channel, state += TACET_MOMENT_WORDS) {
         const uint8_t categories = tacet_input_categories(input, channel);
-        uint16_t* moments = state + (size_t)channel * TACET_MOMENT_WORDS;
-        const int16_t step = (int16_t)(input->partners ? tacet_flash_i16(input->partners + channel) : 0);
-        const uint16_t partner = (uint16_t)(channel + (uint16_t)step);
-        uint16_t skipped = (uint16_t)tacet_input_skipped(input, channel);
-        const uint8_t idle = skipped == (uint16_t)TACET_INPUT_IDLE ||
-                             (input->sensors && (tacet_flash_u8(input->sensors + channel) & off));
-        view.moments = moments;
-        /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
-        view.partner_moments = step ? state + (size_t)partner * TACET_MOMENT_WORDS : NULL;
-        for (uint8_t category = 0; category < categories; ++category, ++view.state) {
-            if (features) {
-                *features++ = tacet_mean((int32_t)*view.state * TACET_INPUT_ONE, view.rows);
-            } else if (readings[channel] == category) {
-                ++*view.state;
+        const uint8_t idle = tacet_input_idle(input, channel, off);
+        const int16_t step = tacet_input_partner(input, channel);
+        size_t lane = 0;
+        if (!categories && !idle) {
+            view.value = tacet_input_value(input, channel, readings);
+            if (step) {
+                view.partner_value = tacet_input_value(input, (uint16_t)(channel + (uint16_t)step), readings);
             }
         }
-        if (categories) {
-            continue;
+        for (view.row = row;; view.row = (uint16_t)(view.row - stride), lane += (size_t)input->state_words) {
+            view.state = words + lane;
+            if (categories) {
+                if (readings[channel] >= 0 && readings[channel] < categories) {
+                    ++view.state[readings[channel]];
+                }
+                view.state += categories;
+            } else {
+                uint16_t skipped = (uint16_t)tacet_input_skipped(input, channel);
+                if (!idle) {
+                    view.moments = state + lane;
+                    tacet_moments_add(state + lane, view.value);
+                }
+#if defined(__GNUC__) && __GNUC__ >= 8 && !defined(__AVR__)
+#pragma GCC unroll 8 /* With a constant `input`, only the calls are then left. */
+#endif
+                for (uint8_t index = 0; index < input->kind_count; ++index, skipped >>= 1) {
+                    const tacet_feature* kind = input->kinds + index;
+                    if (kind->add && !(skipped & 1U)) {
+                        view.words = kind->words;
+                        if (!idle) {
+                            kind->add(&view);
+                        }
+                        view.state += view.words;
+                    }
+                }
+            }
+            if (view.row < stride) {
+                break;
+            }
         }
-        if (!features && !idle) {
-            view.value = tacet_input_value(input, channel, readings);
-            view.partner_value = (int16_t)(step ? tacet_input_value(input, partner, readings) : 0);
-            tacet_words_add(moments, 2, view.value);
-            tacet_words_add(moments + 2, 3, (int32_t)view.value * view.value);
+        words = view.state - lane;
+    }
+}
+
+/* Writes the features of a window that has all of its rows. Its state may be overwritten. */
+static inline void tacet_input_finish(const tacet_input* input, uint16_t* state, uint8_t off,
+                                      int16_t* features) {
+    const uint16_t count = (uint16_t)(input->channels + input->magnitudes);
+    tacet_channel view;
+    view.state = state + (size_t)count * TACET_MOMENT_WORDS;
+    view.rows = input->window_length;
+    for (uint16_t channel = 0; channel < count; ++channel, state += TACET_MOMENT_WORDS) {
+        const uint8_t categories = tacet_input_categories(input, channel);
+        const int16_t step = tacet_input_partner(input, channel);
+        uint16_t skipped = (uint16_t)tacet_input_skipped(input, channel);
+        view.moments = state;
+        /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
+        view.partner_moments = step ? state + (ptrdiff_t)step * TACET_MOMENT_WORDS : NULL;
+        for (uint8_t category = 0; category < categories; ++category) {
+            *features++ = tacet_mean((int32_t)*view.state++ * TACET_INPUT_ONE, view.rows);
         }
-        for (const tacet_feature* kind = input->kinds; kind != input->kinds + input->kind_count;
-             ++kind, skipped >>= 1) {
+        for (const tacet_feature* kind = input->kinds;
+             !categories && kind != input->kinds + input->kind_count; ++kind, skipped >>= 1) {
             view.words = (uint8_t)(skipped & 1U ? 0U : kind->words);
-            if (idle || (skipped & 1U)) {
+            if ((skipped & 1U) || tacet_input_idle(input, channel, off)) {
                 /* Being volatile, the loop cannot become a call of the C library's memset(). */
-                for (uint8_t output = 0; features && output < kind->outputs; ++output) {
+                for (uint8_t output = 0; output < kind->outputs; ++output) {
                     *(volatile int16_t*)features++ = 0;
                 }
-            } else if (features) {
+            } else {
                 features = kind->finish(&view, features);
-            } else if (kind->add) {
-                kind->add(&view);
             }
             view.state += view.words;
         }
@@ -180,7 +225,7 @@ static inline void tacet_clear(void* state, size_t bytes) {
  *
  * The caller keeps `*row`, which starts at 0, and `state` between calls; for raw features, which have no
  * state, it keeps `features` itself. For overlapping windows, keep several sets and start them a stride
- * apart. `off` is as for tacet_input_window(). */
+ * apart. `off` is as for tacet_input_idle(). */
 static inline int tacet_input_push(const tacet_input* input, uint16_t* row, uint16_t* state,
                                    const int32_t* readings, uint8_t off, int16_t* features) {
     const int last = *row + 1U == input->window_length;
@@ -195,10 +240,9 @@ static inline int tacet_input_push(const tacet_input* input, uint16_t* row, uint
         if (*row == 0) {
             tacet_clear(state, (size_t)input->state_words * sizeof *state);
         }
-        /* NOLINTNEXTLINE(modernize-use-nullptr): this is C */
-        tacet_input_window(input, *row, state, readings, off, NULL);
+        tacet_input_add(input, *row, input->window_length, state, readings, off);
         if (last) {
-            tacet_input_window(input, *row, state, readings, off, features);
+            tacet_input_finish(input, state, off, features);
         }
     }
     *row = (uint16_t)(last ? 0U : *row + 1U);

@@ -51,15 +51,18 @@ static inline int16_t* tacet_window_queue(const tacet_input* input, const tacet_
     for (volatile uint16_t* at = state; clock->full && at != state + words * (window->lanes - 1U); ++at) {
         *at = at[words];
     }
-    clock->full = 0;
-    for (uint16_t age = clock->rows;; age = (uint16_t)(age - window->stride), state += words) {
-        uint16_t row = age;
-        if (tacet_input_push(input, &row, state, readings, clock->off, features)) {
-            clock->full = 1;
-        }
-        if (age < window->stride) {
-            break;
-        }
+    uint16_t* newest = state;
+    uint16_t age = clock->rows;
+    for (; age >= window->stride; age = (uint16_t)(age - window->stride)) {
+        newest += words;
+    }
+    if (age == 0U) {
+        tacet_clear(newest, words * sizeof *state);
+    }
+    tacet_input_add(input, clock->rows, window->stride, state, readings, clock->off);
+    clock->full = clock->rows + 1U == input->window_length;
+    if (clock->full) {
+        tacet_input_finish(input, state, clock->off, features);
     }
     clock->rows = (uint16_t)(clock->rows + 1U - (clock->full ? window->stride : 0U));
     return clock->full ? features : NULL;

@@ -29,8 +29,7 @@ void add_window(const tacet_channel& channel, const std::int16_t* values,
     for (view.row = 0; view.row < channel.rows; ++view.row) {
         view.value = values[view.row];
         view.partner_value = partner_values[view.row];
-        tacet_words_add(moments.data(), 2, view.value);
-        tacet_words_add(moments.data() + 2, 3, view.value * view.value);
+        tacet_moments_add(moments.data(), view.value);
         Add(&view);
     }
     const auto result = state;
