@@ -299,10 +299,12 @@ void InputSpec::skip_unread(const std::vector<bool>& read) {
 }
 
 FeatureCost InputSpec::cost(int device, int sensor) const {
-    // These are fitted to the counts of `verify`, as the costs of the kinds are.
-    constexpr double scaling = 30;
-    constexpr double moments = 45;
-    constexpr double magnitude = 200;
+    // These are fitted to the counts of tests/bench/firmware/features, as the costs of the kinds are.
+    constexpr double scaling = 42;
+    constexpr double moments = 30;
+    constexpr double magnitude = 90;
+    // Windows that overlap scale a row once between them.
+    const double share = statistics == 0 ? 1 : std::min(1.0, static_cast<double>(window_stride) / window_length);
     const InputTables table = tables(device);
     const std::vector<WindowFeature> all = kinds();
     const std::vector<ScaledChannel> channels = scaled_channels(devices[device]);
@@ -312,7 +314,7 @@ FeatureCost InputSpec::cost(int device, int sensor) const {
         if (skipped == TACET_INPUT_IDLE || (sensor >= 0 && channels[index].sensor != sensor)) {
             continue;
         }
-        total.row += scaling + (all.empty() ? 0 : moments) + (channels[index].magnitude < 0 ? 0 : magnitude);
+        total.row += share * (scaling + (channels[index].magnitude < 0 ? 0 : magnitude)) + (all.empty() ? 0 : moments);
         for (std::size_t kind = 0; kind < all.size(); ++kind) {
             if ((skipped >> kind & 1) == 0) {
                 total.row += all[kind].row_operations;

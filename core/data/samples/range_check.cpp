@@ -18,12 +18,12 @@ ChannelRange range_of(const Channel& channel) {
 }
 
 std::string quoted_list(const std::vector<std::string>& names) {
-    constexpr std::size_t most = 24;
     std::vector<std::string> shown;
-    for (const std::string& name : std::span(names).first(std::min(most, names.size()))) {
+    shown.reserve(names.size());
+    for (const std::string& name : names) {
         shown.push_back(fmt::format("\"{}\"", excerpt(name)));
     }
-    return join(shown, ", ") + (names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
+    return listed(shown, 24);
 }
 
 } // namespace

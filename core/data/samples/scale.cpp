@@ -1,5 +1,7 @@
 #include "data/samples/scale.h"
 
+#include "support/statistics.h"
+
 #include <algorithm>
 #include <array>
 
@@ -121,17 +123,21 @@ double round_up_to_one_figure(double size) {
     return unit * std::ceil(size / unit);
 }
 
+// The least and the greatest of the values, without the outer half percent. It reorders them.
+std::pair<double, double> bulk_of(std::vector<double>& values) {
+    const std::size_t outer = values.size() / 200;
+    const auto ranked = [&](std::size_t rank) { return quantile(values, (static_cast<double>(rank) + 0.5) / static_cast<double>(values.size())); };
+    return {ranked(outer), ranked(values.size() - 1 - outer)};
+}
+
 // The range covers all but the outer half percent of each class.
 void fit_range(Channel& channel, std::vector<std::vector<double>>& classes) {
     ChannelRange& range = channel.range.emplace();
     for (std::vector<double>& values : classes) {
         if (!values.empty()) {
-            const auto distance = [&](std::ptrdiff_t rank) {
-                std::ranges::nth_element(values, values.begin() + rank);
-                return static_cast<double>(channel.reading(values[rank])) - channel.offset;
-            };
-            range.below = std::max(range.below, -distance(std::ssize(values) / 200));
-            range.above = std::max(range.above, distance(std::ssize(values) - 1 - std::ssize(values) / 200));
+            const auto [low, high] = bulk_of(values);
+            range.below = std::max(range.below, static_cast<double>(channel.offset) - channel.reading(low));
+            range.above = std::max(range.above, static_cast<double>(channel.reading(high)) - channel.offset);
         }
     }
     range.below = round_up_to_one_figure(range.below);
@@ -173,12 +179,7 @@ double bits_used(const std::vector<double>& values, double low, double high, con
 std::optional<Curve> better_curve(const std::vector<double>& values, const Spread& spread, bool windowed) {
     constexpr double least_bits = 1.5; // bits
     std::vector<double> some = some_of(values, 1024);
-    const auto ranked = [&](std::ptrdiff_t rank) {
-        std::ranges::nth_element(some, some.begin() + rank);
-        return some[rank];
-    };
-    const double low = ranked(std::ssize(some) / 200);
-    const double high = ranked(std::ssize(some) - 1 - std::ssize(some) / 200);
+    const auto [low, high] = bulk_of(some);
     double best = bits_used(some, low, high, std::identity()) + least_bits;
     std::optional<Curve> chosen;
     for (const bool of_distance : {false, true}) {
@@ -215,9 +216,7 @@ bool saturates_classes(const Channel& channel, std::vector<std::vector<double>>&
     std::array<int, 2> past{};
     for (std::vector<double>& values : classes) {
         if (!values.empty()) {
-            const auto middle = values.begin() + std::ssize(values) / 2;
-            std::ranges::nth_element(values, middle);
-            const int feature = channel.feature(*middle);
+            const int feature = channel.feature(quantile(values, 0.5));
             past[feature > 0 ? 1 : 0] += std::abs(feature) == TACET_INPUT_MAX ? 1 : 0;
         }
     }

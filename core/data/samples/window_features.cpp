@@ -60,14 +60,14 @@ std::vector<FeatureRow> feature_table(int rows) {
     };
     // clang-format off
     return {
-        {{"mean", "tacet_feature_moments.h", code(tacet_mean_finish, 0), {"mean"}, 8, 300}},
-        {{"deviation", "tacet_feature_moments.h", code(tacet_deviation_finish, 0), {"deviation"}, 8, 750}},
-        with_state<tacet_minimum_add>({"minimum", "tacet_feature_extremes.h", code(tacet_minimum_finish, 1), {"minimum"}, 20, 20}),
-        with_state<tacet_maximum_add>({"maximum", "tacet_feature_extremes.h", code(tacet_maximum_finish, 1), {"maximum"}, 20, 20}),
-        with_state<tacet_bands_add>({"bands", "tacet_feature_bands.h", code(tacet_bands_finish, band_words), bands, 75, 50.0 * band_words}),
-        with_state<tacet_correlation_add>({"correlation", "tacet_feature_correlation.h", code(tacet_correlation_finish, 3), {"correlation"}, 80, 3200, true}),
-        with_state<tacet_slope_add>({"slope", "tacet_feature_slope.h", code(tacet_slope_finish, 1), {"slope"}, 20, 600}),
-        with_state<tacet_skewness_add>({"skewness", "tacet_feature_skewness.h", code(tacet_skewness_finish, 4), {"skewness"}, 85, 3600}),
+        {{"mean", "tacet_feature_moments.h", code(tacet_mean_finish, 0), {"mean"}, 0, 40}},
+        {{"deviation", "tacet_feature_moments.h", code(tacet_deviation_finish, 0), {"deviation"}, 0, 170}},
+        with_state<tacet_minimum_add>({"minimum", "tacet_feature_extremes.h", code(tacet_minimum_finish, 1), {"minimum"}, 17, 20}),
+        with_state<tacet_maximum_add>({"maximum", "tacet_feature_extremes.h", code(tacet_maximum_finish, 1), {"maximum"}, 17, 20}),
+        with_state<tacet_bands_add>({"bands", "tacet_feature_bands.h", code(tacet_bands_finish, band_words), bands, 64, 90.0 * band_words}),
+        with_state<tacet_correlation_add>({"correlation", "tacet_feature_correlation.h", code(tacet_correlation_finish, 3), {"correlation"}, 52, 550, true}),
+        with_state<tacet_slope_add>({"slope", "tacet_feature_slope.h", code(tacet_slope_finish, 1), {"slope"}, 11, 90}),
+        with_state<tacet_skewness_add>({"skewness", "tacet_feature_skewness.h", code(tacet_skewness_finish, 4), {"skewness"}, 54, 1200}),
     };
     // clang-format on
 }

@@ -47,10 +47,10 @@ RowLabels label_rows(const Table& table, const Codes& labels, const std::vector<
     const std::vector<int>& rows = table.sequence.rows;
     RowLabels found{std::vector<int>(rows.size())};
     std::ranges::transform(rows, found.of_position.begin(), class_of);
-    const OwnRows own;
-    if (own.firsts.empty()) {
+    if (!table.sheet->layout || table.sheet->layout->own.firsts.empty()) {
         return found;
     }
+    const OwnRows& own = table.sheet->layout->own;
     // Each row that was kept is the first of those that it stands for, which tells the class of its code.
     const Codes codes = own.labels.name != table.roles.label
                             ? Codes()

@@ -2,6 +2,8 @@
 
 #include "support/text.h"
 
+#include <algorithm>
+
 namespace tacet::firmware {
 namespace {
 
@@ -18,6 +20,23 @@ std::string declare_kinds(Tables& tables, const InputSpec& input) {
     }
     return kinds.empty() ? "NULL"
                          : tables.constant("tacet_feature", "feature_kinds[]", Initialiser::array(kinds));
+}
+
+std::string rule_with_unit(const Channel& channel) {
+    return channel.reading_rule() + (channel.unit && channel.categories.empty() ? "; the value is in " + *channel.unit : "");
+}
+
+// How the sensor must come by rows at a rate below that of the recordings.
+std::string lower_rate_sentence(const InputSpec& input) {
+    if (!input.resampling || input.row_seconds < 1.05 * input.resampling->own_row_seconds) {
+        return {};
+    }
+    return fmt::format(" The recordings had {:.4g} rows a second, and {}", 1 / input.resampling->own_row_seconds,
+                       input.resampling->method == "average"
+                           ? "each row is the rounded mean of the readings since the row before. Pass such means: have the "
+                             "sensor average, or add its readings up yourself."
+                           : "rows were picked from them with no filter. Pass single readings, and leave the sensor's own "
+                             "filter as it was in the recordings.");
 }
 
 } // namespace
@@ -101,7 +120,7 @@ std::string readings_comment(const std::vector<Channel>& channels) {
     lines.reserve(channels.size());
     for (const Channel& channel : channels) {
         lines.push_back(fmt::format(" *   [{}] {}", lines.size(),
-                                    c::comment(channel.name + ": " + channel.reading_rule())));
+                                    c::comment(channel.name + ": " + rule_with_unit(channel))));
     }
     return join(lines, "\n");
 }
@@ -110,7 +129,7 @@ std::string readings_rows(const DeviceInput& device, int first_position) {
     std::string rows;
     for (const Channel& channel : device.channels) {
         rows += fmt::format("| {} | {} | {} | {} |\n", c::markdown(device.name), first_position++,
-                            c::markdown(channel.name), c::markdown(channel.reading_rule()));
+                            c::markdown(channel.name), c::markdown(rule_with_unit(channel)));
     }
     return rows;
 }
@@ -124,8 +143,11 @@ std::string window_sentence(const InputSpec& input) {
             input.statistics == 0 ? "the scaled readings"
                                   : "each reading's " + join(feature_set_names(input.statistics), ", "));
     }
+    if (std::ranges::any_of(input.feature_info(), [](const FeatureInfo& feature) { return feature.magnitude >= 0; })) {
+        text += " The code computes the magnitudes of three-axis sensors itself.";
+    }
     return input.row_seconds > 0
-               ? fmt::format("{} The training data had {:.4g} rows a second.", text, 1 / input.row_seconds)
+               ? fmt::format("{} The training data had {:.4g} rows a second.{}", text, 1 / input.row_seconds, lower_rate_sentence(input))
                : text;
 }
 
