@@ -4,7 +4,6 @@
 
 #include "energy/runs.h"
 #include "experiment/target.h"
-#include "gating/training.h"
 
 #include <optional>
 #include <string>
@@ -86,13 +85,5 @@ private:
     bool one_board_;
     std::vector<DeviceInput> parts_; // Each device, or each sensor of a single board as if it were one.
 };
-
-inline gating::GatingRun untrained_run(const InputSpec& input, const Dataset& data,
-                                       const gating::GatingSettings& settings) {
-    return {.model = gating::untrained_model(input, data.classes, settings)};
-}
-inline std::vector<int> energy_prices(const gating::GatedModel& model, const energy::EnergySettings& energy) {
-    return energy::message_prices(model, energy);
-}
 
 } // namespace tacet
