@@ -318,6 +318,7 @@ TargetAnswer search_design(const Setup& setup, const Dataset& data, const Target
     // What does not depend on the design is chosen once for all of them.
     Setup settled = setup;
     settled.gating = gating::settled(data, setup.gating, threads, progress.part(0, 0.1));
+    settled.gating.steps = setup.gating.steps; // Other windows take another length of training.
     return DesignSearch(settled, data, target, threads, progress.part(0.1, 1), preview).run();
 }
 
