@@ -1,7 +1,9 @@
 #include "device/tacet_crc.h"
 #include "support/json.h"
+#include "support/memo.h"
 #include "support/parallel.h"
 #include "support/random.h"
+#include "support/selection.h"
 #include "support/statistics.h"
 #include "support/text.h"
 #include "testing.h"
@@ -104,6 +106,59 @@ private slots:
         }
         QCOMPARE(paired_verdict(std::array{2.0, 7.1, 4.0}, std::array{1.0, 6.0, 3.1}), 1);
         QCOMPARE(paired_verdict(std::array{9.0}, std::array{1.0}), 0);
+    }
+
+    void selection_takes_the_first_within_the_tolerance_of_the_best_mean() {
+        Random random(5);
+        for (int trial = 0; trial < 300; ++trial) {
+            std::vector<std::array<double, 3>> scores(1 + random.below(7));
+            std::vector<double> means;
+            for (auto& folds : scores) {
+                std::ranges::generate(folds, [&] { return random.uniform(); });
+                means.push_back((folds[0] + folds[1] + folds[2]) / 3);
+            }
+            const double tolerance = 0.2 * random.uniform();
+            const double best = std::ranges::max(means);
+            const auto ranking = select_candidates(
+                scores.size(), {.folds = 3, .tolerance = tolerance, .threads = 1 + trial % 3},
+                [&](std::size_t index, int fold) { return scores[index][fold]; });
+            QCOMPARE(ranking.size(), scores.size());
+            QCOMPARE(means[ranking.front().index],
+                     *std::ranges::find_if(means, [&](double mean) { return mean >= best - tolerance; }));
+        }
+    }
+
+    void selection_spends_no_more_folds_on_the_hopeless() {
+        const std::array scores{0.5, 0.9, std::nan(""), 0.88};
+        std::array<int, 4> calls{};
+        const auto ranking =
+            select_candidates(scores.size(), {.folds = 3, .hopeless = 0.1}, [&](std::size_t index, int) {
+                ++calls[index];
+                return scores[index];
+            });
+        QCOMPARE(calls, (std::array{1, 3, 1, 3}));
+        QCOMPARE(ranking.size(), 3U);
+        QCOMPARE((std::array{ranking[0].index, ranking[1].index, ranking[2].index}),
+                 (std::array<std::size_t, 3>{1, 3, 0}));
+    }
+
+    void a_memo_computes_once_forgets_the_oldest_and_keeps_no_failure() {
+        Memo<int> memo(2);
+        std::atomic<int> computed = 0;
+        const auto get = [&](const char* key) { return *memo.get(key, [&] { return ++computed; }); };
+        parallel_for(16, 4, [&](std::size_t) { get("a"); });
+        QCOMPARE(computed.load(), 1);
+        QCOMPARE((std::array{get("b"), get("a"), get("c"), get("a"), get("b")}), (std::array{2, 1, 3, 1, 4}));
+        QVERIFY_THROWS_EXCEPTION(JobError, memo.get("d", []() -> int { throw JobError("It failed."); }));
+        QCOMPARE(get("d"), 5);
+    }
+
+    void quantiles_and_lists_keep_to_their_ends() {
+        QCOMPARE((std::array{quantile(std::vector{4, 1, 3, 2}, 0), quantile(std::vector{4, 1, 3, 2}, 0.5),
+                             quantile(std::vector{4, 1, 3, 2}, 1)}),
+                 (std::array{1, 3, 4}));
+        QCOMPARE(listed({"a", "b"}, 2), "a, b");
+        QCOMPARE(listed({"a", "b", "c", "d"}, 2), "a, b and 2 more");
     }
 
     void crc_gives_the_published_check_value() {

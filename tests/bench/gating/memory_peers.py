@@ -2,8 +2,8 @@
 
 Usage: memory_peers.py build/bench/gating_step
 
-A step is 16 streams of 32 samples, with states of 8 values in the devices and of 32 in the centre, and hidden
-layers of 64 and 16. JAX gets standardised float32 data, batches and noise drawn beforehand, one batched
+A step is 16 streams of 32 samples, with a state of 8 values in each device, and hidden layers of 64 and 16 in the
+centre. JAX gets standardised float32 data, batches and noise drawn beforehand, one batched
 product for all devices, and the whole loop jitted, with the quicker of a rolled and a partly unrolled recurrence.
 """
 
@@ -18,7 +18,7 @@ import jax.numpy as jnp
 import numpy as np
 
 SHAPES = [(5, 4, 6, 32, 200), (5, 119, 6, 32, 60)]  # devices, features, classes, hidden units, steps timed
-STREAMS, LENGTH, VALUES, CENTRE, HEARTBEAT = 16, 32, 8, 32, 64
+STREAMS, LENGTH, VALUES, HEARTBEAT = 16, 32, 8, 64
 
 
 def step_cell(state: Any, outputs: Any) -> Any:
@@ -42,16 +42,9 @@ def loss(w: list[Any], kept: Any, rows: Any, labels: Any, bars: Any, unroll: int
         held = held + gate * (state - held)
         return (state, held, jnp.where(speaks, HEARTBEAT, wait - 1)), (held, gate)
 
-    def centre(state: Any, outputs: Any) -> tuple[Any, Any]:
-        state = step_cell(state, outputs + state @ w[7])
-        return state, state
-
-    in_devices, (held, gates) = jax.lax.scan(device, kept[0], (out, bars), unroll=unroll)
-    heard = held.transpose(0, 2, 1, 3).reshape(LENGTH, STREAMS, -1)
-    in_centre, states = jax.lax.scan(centre, kept[1], heard @ w[8] + w[9], unroll=unroll)
-    kept = (in_devices, in_centre)
-    first = jax.nn.relu(states.reshape(-1, CENTRE) @ w[10] + w[11])
-    scores = jax.nn.relu(first @ w[12] + w[13]) @ w[14] + w[15]
+    kept, (held, gates) = jax.lax.scan(device, kept, (out, bars), unroll=unroll)
+    heard = held.transpose(0, 2, 1, 3).reshape(LENGTH * STREAMS, -1)
+    scores = jax.nn.relu(jax.nn.relu(heard @ w[7] + w[8]) @ w[9] + w[10]) @ w[11] + w[12]
     truth = jax.nn.one_hot(labels, scores.shape[1])
     return (LAMBDA * gates.sum() - (truth * jax.nn.log_softmax(scores)).sum()) / len(labels), kept
 
@@ -65,8 +58,8 @@ def time_jax(devices: int, features: int, classes: int, units: int, steps: int, 
     bars = np.exp(0.2 * random.logistic(size=(steps, LENGTH, devices, STREAMS, 1))).astype(np.float32)
     shapes: list[tuple[int, ...]] = [(devices, features, units), (devices, 1, units)]
     shapes += [(devices, inputs, 2 * VALUES) for inputs in (features, units, 1, VALUES)]
-    shapes += [(devices, 1, VALUES), (CENTRE, 2 * CENTRE)]
-    for inputs, outputs in [(devices * VALUES, 2 * CENTRE), (CENTRE, 64), (64, 16), (16, classes)]:
+    shapes += [(devices, 1, VALUES)]
+    for inputs, outputs in [(devices * VALUES, 64), (64, 16), (16, classes)]:
         shapes += [(inputs, outputs), (1, outputs)]
     weights = [0.1 * random.standard_normal(shape, dtype=np.float32) for shape in shapes]
 
@@ -82,7 +75,7 @@ def time_jax(devices: int, features: int, classes: int, units: int, steps: int, 
 
         zeros = [jnp.zeros_like(each) for each in w]
         states = jnp.zeros((devices, STREAMS, VALUES))
-        kept = ((states, states, jnp.ones((devices, STREAMS, 1))), jnp.zeros((STREAMS, CENTRE)))
+        kept = (states, states, jnp.ones((devices, STREAMS, 1)))
         return jax.lax.scan(step, (w, zeros, zeros, 1.0, kept), (order, noise))[0]
 
     jitted = jax.jit(train)
