@@ -17,8 +17,6 @@
 namespace tacet {
 namespace {
 
-constexpr const char* board_name = "board";
-
 // The name of a column or a device, taken apart.
 struct MotionName {
     std::string kind; // It is "accelerometer", "gyroscope", "magnetometer" or empty.
@@ -96,7 +94,7 @@ std::vector<SensorInput> sensors_by_kind(const Sheet& sheet, const std::vector<i
 
 // Puts all columns on one device, and returns what were its devices, or their sensors.
 std::vector<SensorInput> make_board(const Sheet& sheet, Roles& roles) {
-    DeviceRoles board{board_name};
+    DeviceRoles board{lone_device_name};
     std::vector<SensorInput> sensors;
     for (const DeviceRoles& device : roles.devices) {
         std::vector<SensorInput> own = sensors_by_kind(sheet, device.columns);
@@ -198,7 +196,7 @@ std::vector<DeviceColumns> unite_motion_sensors(std::vector<DeviceColumns> devic
     }
     for (const auto& [wearer, kinds] : wearers) {
         std::string name = wearer.join('_').toStdString();
-        name = name.empty() || parse_number(name) ? board_name + name : name;
+        name = name.empty() || parse_number(name) ? lone_device_name + name : name;
         if (kinds.count("accelerometer") != 1 || kinds.count("gyroscope") != 1 ||
             std::ranges::count(devices, name, &DeviceColumns::name) > 0) {
             continue;

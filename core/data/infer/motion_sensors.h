@@ -9,6 +9,9 @@
 
 namespace tacet {
 
+// A device that nothing else names is called this.
+inline constexpr const char* lone_device_name = "board";
+
 // For devices that were guessed. An accelerometer and a gyroscope of one wearer, such as "acc" and "gyro" or
 // "LeftAcc" and "LeftGyro", become one device, with any magnetometer of that wearer.
 std::vector<DeviceColumns> unite_motion_sensors(std::vector<DeviceColumns> devices, const Recipe& recipe);

@@ -459,7 +459,7 @@ private:
             // Files with their own clocks are of one device only if their names say who wears both.
             std::vector<DeviceColumns> united = unite_motion_sensors(devices, recipe_);
             const bool own_files = sheet_.layout && path_part(sheet_.layout->settings.device_from, "");
-            if (!own_files || std::ranges::count(united, board_name, &DeviceColumns::name) == 0) {
+            if (!own_files || std::ranges::count(united, lone_device_name, &DeviceColumns::name) == 0) {
                 devices = std::move(united);
             }
         }
