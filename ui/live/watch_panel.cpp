@@ -62,10 +62,10 @@ WatchPanel::WatchPanel(QWidget* parent)
 
 WatchPanel::~WatchPanel() = default;
 
-void WatchPanel::set_run(const Run& run, std::shared_ptr<const LoadedData> data) {
+void WatchPanel::set_run(const Run& run, std::shared_ptr<const LoadedData> open_data) {
     const int seed = run ? run.visit([](const auto& result) { return result.settings.seed; }) : 0;
     boards_->set_simulation(
-        [seed, loaded = std::move(data)](const Progress& progress) {
+        [seed, loaded = std::move(open_data)](const Progress& progress) {
             if (!loaded) {
                 throw InputError("The simulated board plays the open data, which has not been read.");
             }

@@ -24,9 +24,9 @@ public:
     explicit WatchPanel(QWidget* parent = nullptr);
     ~WatchPanel() override;
 
-    // The boards stay connected, and the new model takes over. The simulated board plays `data`, which may be
-    // null.
-    void set_run(const Run& run, std::shared_ptr<const LoadedData> data);
+    // The boards stay connected, and the new model takes over. The simulated board plays `open_data`, which
+    // may be null.
+    void set_run(const Run& run, std::shared_ptr<const LoadedData> open_data);
 
 private:
     struct Session;

@@ -88,16 +88,18 @@ void DataStep::refresh() {
         summary_->clear();
         return;
     }
-    DataSummary data = run.data();
-    if (const auto loaded = workspace_.data(); loaded && data.warnings.empty()) {
-        data.warnings = loaded->warnings(); // A saved run has none.
+    DataSummary summary = run.data();
+    if (const auto loaded = workspace_.data(); loaded && summary.warnings.empty()) {
+        summary.warnings = loaded->warnings(); // A saved run has none.
     }
     const std::string warnings =
-        data.warnings.empty() ? "" : " Point here for " + counted(std::ssize(data.warnings), "warning") + ".";
-    summary_->setText(
-        qt(fmt::format("{} training samples; {}.{}", data.train_samples, data.split_description, warnings)));
+        summary.warnings.empty()
+            ? ""
+            : " Point here for " + counted(std::ssize(summary.warnings), "warning") + ".";
+    summary_->setText(qt(fmt::format("{} training samples; {}.{}", summary.train_samples,
+                                     summary.split_description, warnings)));
     summary_->setToolTip(
-        plain_tooltip(qt(data.held_out() + "\n" + join(data.warnings, "\n")).trimmed().left(2000)));
+        plain_tooltip(qt(summary.held_out() + "\n" + join(summary.warnings, "\n")).trimmed().left(2000)));
 }
 
 } // namespace tacet::ui

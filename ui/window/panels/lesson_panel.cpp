@@ -126,10 +126,10 @@ void LessonPanel::list_figures() {
         "<table width='100%' style='font-size:small; white-space:pre'><tr><td>Step<td align='right'>" +
         join(titles, "<td align='right'>");
     const Lesson& lesson = lessons_.at(list_->currentIndex());
-    std::optional<std::string> data;
+    std::optional<std::string> last_data;
     for (const auto& [step, row] : figures_) {
         const std::string own = lesson.steps.at(step).data.value_or(lesson.data);
-        if (std::exchange(data, own).value_or(own) != own) {
+        if (std::exchange(last_data, own).value_or(own) != own) {
             html += fmt::format("<tr><td colspan='{}'><i>On other data</i>", titles.size() + 1);
         }
         html += fmt::format("<tr style='font-weight:{}'><td>{}", step == step_ ? "bold" : "normal", step + 1);
