@@ -369,7 +369,8 @@ struct SampleCutter::State {
                               return std::abs(step - mean) < mean / 2;
                           });
         if (clock.column >= 0 && !last && steps.size() < (even ? steps_to_tell_a_rate : most_steps)) {
-            return !seems_faster;
+            // A first row that passed before its rate is known would shift every row that is picked later.
+            return steps.empty() ? input.window_length == 1 : !seems_faster;
         }
         // Rows with no clock are at the model's rate, unless they are said not to be.
         const bool lowered = input.columns.layout && input.columns.layout->contains("rate");
