@@ -38,10 +38,10 @@ private slots:
     }
 
     void a_result_does_not_depend_on_the_path_and_is_remembered() {
-        Driver direct;
+        Driver direct(quick_setup());
         direct.type("lambda", "0.2");
         QVERIFY(direct.settle());
-        Driver wandering;
+        Driver wandering(quick_setup());
         QVERIFY(wandering.settle());
         const Run first = wandering.scene().run;
         wandering.drag("lambda", 0.9);
@@ -79,7 +79,7 @@ private slots:
     }
 
     void pinned_runs_are_named_compared_restored_and_deleted() {
-        Driver user;
+        Driver user(quick_setup());
         for (const char* bits : {"16", "4"}) {
             user.type("bits", bits);
             QVERIFY(user.settle());
@@ -112,7 +112,7 @@ private slots:
     void a_copied_command_reproduces_the_run() {
         const QTemporaryDir folder;
         write_log(folder.filePath("it's $HOME.csv"));
-        Driver user;
+        Driver user(quick_setup());
         const QJsonObject recipe{{"label", "activity"}, {"ignore", QJsonArray{"wrist_y"}}, {"split", "time"}};
         user.window.workspace().open_data({folder.filePath("it's $HOME.csv").toStdString(), recipe});
         for (const char* page : {"show_gating", "show_federated"}) {
@@ -139,10 +139,9 @@ private slots:
 
     void clicking_a_frontier_point_selects_it() {
         QFETCH(QString, page);
-        Driver user;
+        Driver user(quick_setup());
         user.trigger(page);
         if (page == "show_gating") {
-            user.type("steps", "300");
             user.type("seeds", "1");
         }
         user.type("points", "3");
@@ -190,7 +189,7 @@ private slots:
     }
 
     void stepping_replays_the_rounds() {
-        Driver user;
+        Driver user(quick_setup());
         user.trigger("show_federated");
         QVERIFY(user.settle());
         user.trigger("step_replay");
@@ -318,7 +317,7 @@ private slots:
     }
 
     void every_control_has_a_name_and_the_window_fits_a_projector() {
-        Driver user;
+        Driver user(quick_setup());
         QVERIFY(user.settle());
         user.trigger("pin");
         user.trigger("lessons");

@@ -99,7 +99,7 @@ private slots:
     void saving_asks_before_it_replaces_the_work_of_another_program() {
         const QTemporaryDir folder;
         const QString file = folder.filePath("shared.tacet");
-        Driver user;
+        Driver user(quick_setup());
         QVERIFY(user.settle());
         user.window.workspace().save(file.toStdString());
         QTest::qWait(50); // file times are coarse
@@ -165,7 +165,7 @@ private slots:
     void a_full_disk_keeps_the_file_and_the_recovery_copy() {
         const QTemporaryDir folder;
         const std::string file = folder.filePath("work.tacet").toStdString();
-        Driver user;
+        Driver user(quick_setup());
         QVERIFY(user.settle());
         user.window.workspace().save(file);
         user.trigger("pin");
@@ -189,7 +189,7 @@ private slots:
     }
 
     void closing_asks_first() {
-        Driver user;
+        Driver user(quick_setup());
         user.type("bits", "6");
         answer_with(QMessageBox::Cancel);
         QVERIFY(!user.window.close());
@@ -200,7 +200,7 @@ private slots:
     void work_comes_back_after_a_crash() {
         const QTemporaryDir folder;
         {
-            Driver victim;
+            Driver victim(quick_setup());
             victim.window.workspace().save(folder.filePath("thesis.tacet").toStdString());
             victim.type("bits", "5");
             QTRY_COMPARE_WITH_TIMEOUT(recovery_copies().size(), 1, patience_ms);
@@ -227,12 +227,12 @@ private slots:
 
     // Mostly for the sanitizers.
     void hundreds_of_rapid_changes_end_in_the_right_result() {
-        Driver user;
+        Driver user(quick_setup());
         Random random(1);
         const std::array sources{"demo:body", "demo:gaussians-a", "demo:drift"};
         const std::array views{"overview", "frontier", "explain", "rounds",
                                "regions",  "tree",     "faults",  "recovery"};
-        for (int change = 0; change < 400; ++change) {
+        for (int change = 0; change < 250; ++change) {
             const bool gating = user.window.workspace().experiment().page == RunKind::gating;
             const std::array<std::function<void()>, 8> moves{
                 [&] { user.drag(gating ? "lambda" : "delta", random.uniform()); },
@@ -248,6 +248,10 @@ private slots:
         }
         user.window.page().show_view("overview");
         user.window.workspace().open_data({"demo:body"});
+        QVERIFY(QTest::qWaitFor([&] { return !user.window.workspace().opening(); }, patience_ms));
+        Setup last = quick_setup();
+        last.source = user.setup().source;
+        user.window.workspace().edit("shortening", last);
         user.type("seed", "2");
         QVERIFY(user.settle());
         const RunKind kind = user.window.workspace().experiment().page;

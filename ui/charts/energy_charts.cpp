@@ -25,16 +25,25 @@ Chart power_chart(const Scene& scene) {
                 device_axis(scene.run, estimate),
                 {milliwatts ? "Power (mW)" : "Power (µW)", false, 0}};
 
+    // One bar alone would say little, so a board stands beside the same board without gates.
+    std::vector<energy::DeviceEstimate> shown = estimate.network.devices;
+    if (is_one_board(scene.run)) {
+        shown.push_back(always.front());
+        chart.x = {.names = {"this run", estimate.baseline}};
+    }
     // What goes on regardless lies at the bottom, so that the bars shrink from the top.
     const auto parts = energy::Breakdown().parts();
     for (int part = static_cast<int>(parts.size()) - 1; part >= 0; --part) {
         Series bars{parts.at(part).label, Series::Style::stacked, Colour::category(part)};
-        for (const energy::DeviceEstimate& device : estimate.network.devices) {
+        for (const energy::DeviceEstimate& device : shown) {
             bars.add(static_cast<double>(bars.x.size()), unit * device.power.parts().at(part).watts);
         }
         if (std::ranges::any_of(bars.y, [](double power) { return power > 0; })) {
             chart.series.push_back(std::move(bars));
         }
+    }
+    if (is_one_board(scene.run)) {
+        return chart;
     }
     Series ceiling{estimate.baseline, Series::Style::dashed};
     for (int device = 0; device < std::ssize(always); ++device) {

@@ -1,5 +1,6 @@
 #include "charts/page_description.h"
 
+#include "charts/summary_charts.h"
 #include "experiment/trials.h"
 #include "support/text.h"
 
@@ -91,7 +92,7 @@ std::string PageDescription::chart_names() const {
 Headlines headlines_of(RunKind kind, const Run& run, const energy::Estimate& estimate) {
     Headlines shown{.traffic = {page_of(kind).traffic}};
     if (run) {
-        shown.accuracy.title = accuracy_title(run);
+        shown.accuracy.title = headline_title(run);
         page_of(kind).headlines(run, shown);
         shown.life.value = energy::format_life(estimate.network.life_days);
         shown.life.title = fmt::format("Estimated life with {}", estimate.sensor_brief);

@@ -1,6 +1,7 @@
 #include "charts/summary_charts.h"
 
 #include "charts/page_description.h"
+#include "experiment/trials.h"
 #include "support/text.h"
 
 namespace tacet::ui {
@@ -53,6 +54,13 @@ const Visit& visit_at(const Scene& scene, int series, int point) {
     return *visits_by_method(scene).at(series).at(point);
 }
 
+std::string headline_title(const Run& run) {
+    const StreamScores* stream = stream_of(run);
+    return stream == nullptr || !stream->leads() ? accuracy_title(run)
+           : run.data().test_samples > 0         ? "Time right, held out"
+                                                 : "Time right, in training";
+}
+
 Chart trade_off_chart(const Scene& scene) {
     const RunKind kind = scene.run.kind();
     const PageDescription& page = page_of(kind);
@@ -60,7 +68,7 @@ Chart trade_off_chart(const Scene& scene) {
     const std::string cost = life ? "life_days" : page.cost;
     Chart chart{"Trade-off",
                 {life ? "Estimated battery life (days)" : page.cost_label, true},
-                accuracy_axis(accuracy_title(scene.run))};
+                accuracy_axis(headline_title(scene.run))};
     const auto place = [&](const Run& run, Series& series) {
         const Figures figures = mean_figures(run);
         series.add(figures.at(cost), 100 * figures.at("headline_accuracy"));

@@ -5,6 +5,9 @@
 
 namespace tacet::ui {
 
+// The name of the figure "headline_accuracy", which is a share of the time where windows leave gaps.
+std::string headline_title(const Run& run);
+
 // Accuracy against its cost. The first series hold the scene's visits, with one series for each method.
 Chart trade_off_chart(const Scene& scene);
 

@@ -45,7 +45,8 @@ Plot::Plot(QWidget* parent)
     buttons_->installEventFilter(this);
     scroll_->hide();
     scroll_->setAccessibleName("Place in the plot");
-    connect(canvas_, &QCustomPlot::afterReplot, this, &Plot::follow_zoom);
+    // Queued, because the scroll bar resizes the canvas, which cannot be laid out again while it replots.
+    connect(canvas_, &QCustomPlot::afterReplot, this, &Plot::follow_zoom, Qt::QueuedConnection);
     connect(scroll_, &QScrollBar::valueChanged, this, [this](int value) {
         const Span whole = canvas_->whole_span();
         const double from = std::lerp(whole.from, whole.to, 1.0 * value / scroll_steps);

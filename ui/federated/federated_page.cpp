@@ -47,8 +47,10 @@ std::string federated_introduction(const Run& run) {
 
 void federated_headlines(const Run& run, Headlines& shown) {
     const federated::FederatedRun& result = run.federated();
-    shown.accuracy.value = fmt::format("{:.1f}%", 100 * result.headline_accuracy());
-    shown.accuracy.title = result.test_accuracy ? "Held-out accuracy" : "Online accuracy";
+    const bool by_time = result.stream && result.stream->leads();
+    shown.accuracy.value = fmt::format(
+        "{:.1f}%", 100 * (by_time ? result.stream->time_accuracy.value_or(0) : result.headline_accuracy()));
+    shown.accuracy.title = result.test_accuracy ? shown.accuracy.title : "Online accuracy";
     shown.accuracy.context =
         result.test_accuracy
             ? fmt::format("{} split · online {:.1f}%", result.data.split, 100 * result.final_accuracy)
@@ -57,7 +59,7 @@ void federated_headlines(const Run& run, Headlines& shown) {
     shown.accuracy.help =
         fmt::format("Online accuracy counts each prediction, made before learning from the sample, "
                     "over the last quarter of the rounds. Split: {}.",
-                    result.data.held_out());
+                    result.data.held_out_by_number());
     shown.traffic.value = format_bytes(static_cast<double>(result.bytes));
     shown.traffic.context =
         fmt::format("talked {} in {}", result.syncs == 1 ? "once" : counted(result.syncs, "time"),

@@ -11,6 +11,9 @@ namespace tacet::ui {
 double headline_accuracy(const gating::GatingRun& run);
 std::optional<double> open_headline_accuracy(const gating::GatingRun& run);
 
+// What is different about the run's model when nothing is gated, in a few words.
+const char* ungated_name(const gating::GatingRun& run);
+
 // Alarms.
 bool has_alarms(const Run& run);
 Chart alarm_curve_chart(const Scene& scene);

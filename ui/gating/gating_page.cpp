@@ -1,9 +1,11 @@
 #include "charts/energy_charts.h"
 #include "charts/page_description.h"
 #include "charts/summary_charts.h"
+#include "energy/runs.h"
 #include "gating/decision/sensitivity.h"
 #include "gating/gating_charts.h"
 #include "gating/gating_text.h"
+#include "gating/methods/methods.h"
 
 #include <fmt/core.h>
 
@@ -11,6 +13,19 @@
 
 namespace tacet::ui {
 namespace {
+
+constexpr Range lambda_travel{0.003, 3};
+
+// Lambda is the price of a message. A board's sensor can cost as much as many, and the slider spans the same
+// prices for that.
+Range lambda_travel_for(const Run& run, const Setup& setup) {
+    const std::vector<double> prices =
+        run.gating().model.sends_answers()
+            ? energy::with_hardware({}, run.input(), run.data().name, setup.energy).sensor_prices
+            : std::vector<double>();
+    const double dearest = prices.empty() ? 1 : std::max(std::ranges::max(prices), 0.01);
+    return {lambda_travel.minimum / dearest, lambda_travel.maximum / dearest};
+}
 
 std::map<std::string, SliderState> gating_slider_states(const Run& run, const Setup& setup) {
     const gating::GatingRun& result = run.gating();
@@ -25,9 +40,10 @@ std::map<std::string, SliderState> gating_slider_states(const Run& run, const Se
         states["saving"].found =
             setup.gating.budget == gating::Budget::busiest ? result.busiest_saving : result.saving;
     }
-    const gating::Method method = setup.gating.method;
-    states["lambda"].no_effect = why_lambda_is_idle(run, method);
-    states["saving"].no_effect = why_saving_is_idle(run, method);
+    states["lambda"].travel = lambda_travel_for(run, setup);
+    states["lambda"].no_effect = why_lambda_is_idle(run, setup.gating);
+    states["saving"].no_effect = why_saving_is_idle(run, setup.gating.method);
+    states["saving"].hidden = result.model.sends_answers() && gating::info_of(setup.gating.method).priced;
     states["sensitivity"].hidden = setup.gating.alarms.events.empty();
     return states;
 }
@@ -81,12 +97,8 @@ const PageDescription& gating_page() {
         .cost_label = "Transmission saving (×)",
         .has_rounds = false,
         .sliders = {{"sensitivity", false, {-4, 4}, "few alarms", "few misses"},
-                    {"lambda",
-                     true,
-                     {0.003, 3},
-                     "accurate",
-                     "silent",
-                     [](Setup& setup) { setup.gating.saving.reset(); }},
+                    {"lambda", true, lambda_travel, "accurate", "silent",
+                     [](Setup& setup) { setup.gating.saving = setup.gating.sensor_duty = std::nullopt; }},
                     {.setting = "saving", .logarithmic = true, .travel = {1, 8}, .leads = false},
                     {"bits", false, {2, 16}, "small", "exact"}},
         .views = {{"overview", "Overview", {{"trade-off", "activations"}, {"energy", "network"}}},
@@ -116,7 +128,7 @@ const PageDescription& gating_page() {
                    {"accuracy", training_accuracy_chart},
                    {"activations", transmit_rate_chart},
                    {"energy", power_chart},
-                   {"battery", battery_chart},
+                   {.name = "battery", .make = battery_chart, .applies = has_several_devices},
                    {"frontier", saving_frontier_chart, Study::frontier},
                    {.name = "who-transmits", .make = class_rate_chart, .applies = has_several_devices},
                    {"timeline", timeline_chart, Study::timeline},

@@ -1,5 +1,6 @@
 #include "gating/gating_text.h"
 
+#include "energy/runs.h"
 #include "experiment/trials.h"
 #include "firmware/export/footprint.h"
 #include "gating/gating_charts.h"
@@ -17,12 +18,13 @@ bool has_sleeping_sensors(const Run& run) {
     return run.gating().model.devices.front().flags() > 0;
 }
 
+bool can_wait_for_motion(const Run& run) {
+    return energy::with_hardware({}, run.input(), run.data().name, run.energy).wake_on_motion &&
+           !run.gating().model.motion_channels().empty();
+}
+
 void describe_accuracy(const gating::GatingRun& run, HeadlineText& text) {
     const bool held_out = run.data.test_samples > 0;
-    const bool by_time = run.stream && run.stream->leads();
-    text.title = by_time    ? held_out ? "Time right, held out" : "Time right, in training"
-                 : held_out ? "Held-out accuracy"
-                            : "Training accuracy";
     text.value = fmt::format("{:.1f}%", 100 * headline_accuracy(run));
     text.context = run.preview
                        ? "preview"
@@ -100,17 +102,28 @@ std::string choice_sentence(const gating::GatingRun& run) {
     if (!run.choice || run.choice->second.empty()) {
         return "";
     }
-    return fmt::format("Validation chose {} ({:.1f}%). Second came {} ({:.1f}%).", run.choice->chosen,
-                       100 * run.choice->chosen_score, run.choice->second, 100 * run.choice->second_score);
+    const gating::Choice& choice = *run.choice;
+    return fmt::format("Validation chose “{}” ({:.1f}%). {} “{}” ({:.1f}%).", choice.chosen,
+                       100 * choice.chosen_score,
+                       choice.second_score < choice.chosen_score ? "Second came" : "Not clearly better was",
+                       choice.second, 100 * choice.second_score);
 }
 
 std::string open_gates_sentence(const gating::GatingRun& run) {
     const auto open = open_headline_accuracy(run);
-    return open ? fmt::format("With its gates open, the same model scores {:.1f}%.", 100 * *open) : "";
+    return open ? fmt::format("With its {}, the same model scores {:.1f}%.", ungated_name(run), 100 * *open)
+                : "";
 }
 
-std::string why_lambda_is_idle(const Run& run, gating::Method method) {
+std::string why_lambda_is_idle(const Run& run, const gating::GatingSettings& settings) {
     using enum gating::Method;
+    const gating::Method method = settings.method;
+    if (gating::info_of(method).priced && run.gating().model.sends_answers() && !has_sleeping_sensors(run) &&
+        !can_wait_for_motion(run)) {
+        return settings.sensing == gating::Sensing::always && run.input().devices.front().sensors().size() > 1
+                   ? "Sensing, under Advanced, keeps every sensor on."
+                   : "This board has no sensor that can sleep.";
+    }
     if (gating::info_of(method).priced || (method == timer && has_sleeping_sensors(run))) {
         return "";
     }
@@ -141,7 +154,11 @@ std::string gating_introduction(const Run& run) {
             ending, listed(run.gating().settings.alarms.events, 3));
     }
     const std::string task = fmt::format("{} tell{} {} classes apart", who, ending, run.classes().size());
-    if (!why_lambda_is_idle(run, method).empty()) {
+    const bool idle = !why_lambda_is_idle(run, run.gating().settings).empty();
+    if (idle && run.gating().model.sends_answers() && gating::info_of(method).priced) {
+        return task + ", and sends its answer only when that changes.";
+    }
+    if (idle) {
         return why_saving_is_idle(run, method).empty()
                    ? fmt::format("{}, by the method “{}”. Drag Saving to trade accuracy for silence.", task,
                                  gating::info_of(method).title)
@@ -152,7 +169,7 @@ std::string gating_introduction(const Run& run) {
                       "accuracy for battery life.";
     }
     if (run.gating().model.sends_answers()) {
-        return task + ", and sends its answer only when that changes.";
+        return task + ", and can rest until it is moved. Drag Lambda to trade accuracy for battery life.";
     }
     return fmt::format(
         "{}, and {}sends only what is worth its price. Drag Lambda to trade accuracy for silence.", task,

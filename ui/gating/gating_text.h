@@ -16,7 +16,7 @@ std::string choice_sentence(const gating::GatingRun& run);
 std::string open_gates_sentence(const gating::GatingRun& run);
 
 // Why the slider would change nothing under this method, or nothing.
-std::string why_lambda_is_idle(const Run& run, gating::Method method);
+std::string why_lambda_is_idle(const Run& run, const gating::GatingSettings& settings);
 std::string why_saving_is_idle(const Run& run, gating::Method method);
 
 } // namespace tacet::ui

@@ -1,5 +1,6 @@
 #include "gating/gating_charts.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tacet::ui {
@@ -130,10 +131,13 @@ Chart strip_chart(const Scene& scene) {
     const int devices = static_cast<int>(model.devices.size());
     const int samples = static_cast<int>(strip.truth.size());
     Chart chart{"Transmissions",
-                {scene.run.data().test_samples > 0 ? "Held-out sample, evenly spaced"
-                                                   : "Training sample, evenly spaced"},
+                {scene.run.data().test_samples > 0 ? "Some held-out samples, by class"
+                                                   : "Some training samples, by class"},
                 {.names = {"true class", "mistakes"}},
                 class_series(model, Style::bars)};
+    std::vector<int> order(samples);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&strip](int sample) { return strip.truth[sample]; });
     Grid grid{.columns = samples, .rows = devices + 2, .full = 1};
     const auto add_series = [&chart](const std::string& name, Colour colour) {
         chart.series.push_back({.name = name, .colour = colour, .in_legend = false});
@@ -142,15 +146,16 @@ Chart strip_chart(const Scene& scene) {
     const auto add_row = [&](const auto& is_on, const std::string& on, const std::string& off,
                              Colour colour) {
         const std::array series{add_series(off, colour), add_series(on, colour)};
-        for (int sample = 0; sample < samples; ++sample) {
+        for (const int sample : order) {
             grid.values.push_back(is_on(sample));
             grid.cell_series.push_back(series.at(is_on(sample)));
         }
     };
     grid.values.assign(samples, 1);
     grid.cell_series.assign(strip.truth.begin(), strip.truth.end());
+    std::ranges::sort(grid.cell_series);
     add_row([&](int sample) { return strip.truth[sample] != strip.prediction[sample]; }, "wrong", "right",
-            {});
+            {Colour::Family::bad});
     for (int device = 0; device < devices; ++device) {
         chart.y.names.push_back(model.input.devices[device].name);
         add_row([&](int sample) { return strip.spoke[sample * devices + device] != 0; }, "transmits",

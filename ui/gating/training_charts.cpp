@@ -13,10 +13,12 @@ namespace tacet::ui {
 namespace {
 
 void fill_accuracy(const Run& run, Series& series) {
-    for (const gating::CurvePoint& point : run.gating().curve) {
+    // A finished run's last point is of other samples than the rest, and would look like a leap.
+    const std::vector<gating::CurvePoint>& curve = run.gating().curve;
+    for (std::size_t point = 0; point + (run.gating().preview ? 0 : 1) < curve.size(); ++point) {
         // An untrained network's chance accuracy would squeeze the rest of the curve into a corner.
-        if (point.step > 0) {
-            series.add(point.step, 100 * point.accuracy);
+        if (curve[point].step > 0) {
+            series.add(curve[point].step, 100 * curve[point].accuracy);
         }
     }
 }
@@ -25,9 +27,9 @@ Axis window_accuracy_axis(const Scene& scene) {
     return accuracy_axis(accuracy_title(scene.run));
 }
 
-void add_open_gates(Chart& chart, std::optional<double> accuracy) {
+void add_open_gates(Chart& chart, const gating::GatingRun& run, std::optional<double> accuracy) {
     if (accuracy) {
-        chart.series.push_back({.name = "gates open",
+        chart.series.push_back({.name = ungated_name(run),
                                 .style = Style::level,
                                 .colour = Colour::category(5),
                                 .y = {100 * *accuracy},
@@ -80,6 +82,27 @@ void mark_boards(const Scene& scene, Chart& chart, const std::string& figure, bo
     }
 }
 
+// A board learns no gate, so there is no curve over the steps to show.
+Chart duty_chart(const Run& run) {
+    Chart chart{"How often each part runs", {}, {"Share of the time (%)", false, 0, 103}};
+    const auto add = [&chart](const std::string& name, double share, Colour colour) {
+        chart.series.push_back({.name = name,
+                                .style = Style::bars,
+                                .colour = colour,
+                                .x = {static_cast<double>(chart.series.size())},
+                                .y = {100 * share},
+                                .in_legend = false});
+        chart.x.names.push_back(name);
+    };
+    const energy::Estimate estimate = run.estimate();
+    for (int number = 0; const energy::SensorDuty& sensor : estimate.network.devices.front().sensors) {
+        add(sensor.name, sensor.duty, Colour::device(number++));
+    }
+    add("messages", run.gating().transmit_rates.front(), {Colour::Family::muted});
+    chart.series.back().help = "The board sends for this share of its samples.";
+    return chart;
+}
+
 Chart recovery_chart(const Scene& scene, double noise_level, const std::string& title,
                      const std::string& measure,
                      const std::function<void(const gating::RecoveryCurve&, const Series&, Chart&)>& add) {
@@ -111,22 +134,34 @@ std::optional<double> open_headline_accuracy(const gating::GatingRun& run) {
     return run.stream && run.stream->leads() ? run.open_time_accuracy : run.open_accuracy;
 }
 
+const char* ungated_name(const gating::GatingRun& run) {
+    return run.model.sends_answers() ? "sensors always on" : "gates open";
+}
+
 Chart gated_trade_off_chart(const Scene& scene) {
     Chart chart = trade_off_chart(scene);
     const Run& finished = scene.run.gating().preview && scene.ghost ? scene.ghost : scene.run;
-    add_open_gates(chart, open_headline_accuracy(finished.gating()));
+    add_open_gates(chart, finished.gating(), open_headline_accuracy(finished.gating()));
     return chart;
 }
 
 Chart training_accuracy_chart(const Scene& scene) {
     Chart chart{"Accuracy", step_axis(scene), window_accuracy_axis(scene),
                 comparisons(scene, Style::line, fill_accuracy)};
-    fill_accuracy(scene.run, chart.series.emplace_back(Series{"this run"}));
-    add_open_gates(chart, scene.run.gating().open_accuracy);
+    fill_accuracy(scene.run, chart.series.emplace_back(Series{"this run, on some samples"}));
+    const gating::GatingRun& run = scene.run.gating();
+    if (!run.preview) {
+        chart.series.push_back(
+            {"integer model, on all", Style::ring, {}, {1.0 * run.steps}, {100 * run.accuracy}});
+    }
+    add_open_gates(chart, run, run.open_accuracy);
     return chart;
 }
 
 Chart transmit_rate_chart(const Scene& scene) {
+    if (scene.run.gating().model.sends_answers()) {
+        return duty_chart(scene.run);
+    }
     Chart chart{is_one_board(scene.run) ? "How often the board transmits" : "How often each device transmits",
                 step_axis(scene),
                 {"Transmit rate (%)", false, -3, 103}};
