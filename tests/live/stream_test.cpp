@@ -76,15 +76,9 @@ class StreamTest : public QObject {
         return run_cli(arguments.split(' '), QString::fromStdString(folder_.path()));
     }
 
-<<<<<<< Updated upstream
     std::string add(const QString& name, const std::string& text) {
         return folder_.add(name, QByteArray::fromStdString(text));
     }
-=======
-    std::string add(const std::string& name, const std::string& text) {
-        return folder_.add(name, QByteArray::fromStdString(text));
-    }
->>>>>>> Stashed changes
 
     std::vector<int> predicted(const std::string& file) const {
         Classifier classifier(run_.gating().model);

@@ -325,7 +325,8 @@ private slots:
             if (qobject_cast<const QLineEdit*>(widget) || qobject_cast<const QSlider*>(widget) ||
                 qobject_cast<const QComboBox*>(widget)) {
                 QVERIFY2(!widget->accessibleName().isEmpty(), qPrintable(widget->objectName()));
-                QVERIFY(widget->focusPolicy() & Qt::TabFocus);
+                QVERIFY((widget->focusProxy() != nullptr ? widget->focusProxy() : widget)->focusPolicy() &
+                        Qt::TabFocus);
             }
         }
         const double normal = user.window.font().pointSizeF();

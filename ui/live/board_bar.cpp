@@ -35,6 +35,7 @@ BoardBar::BoardBar(QWidget* parent)
     baud_->addItems({"9600", "57600", "115200", "230400", "460800", "921600", "2000000"});
     baud_->setCurrentText(QSettings().value("live/baud", stream::usual_baud).toString());
     baud_->setAccessibleName("Baud rate");
+    baud_->lineEdit()->setAccessibleName(baud_->accessibleName());
     connect_->setObjectName("connect");
     status_->setObjectName("board_status");
     status_->setWordWrap(true);
@@ -88,6 +89,7 @@ void BoardBar::add_port() {
     port->setObjectName(QString("port%1").arg(ports_.size()));
     port->setAccessibleName("Port");
     port->setEditable(true);
+    port->lineEdit()->setAccessibleName(port->accessibleName());
     port->setCompleter(nullptr);
     port->setInsertPolicy(QComboBox::NoInsert);
     port->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
