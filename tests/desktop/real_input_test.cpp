@@ -223,6 +223,11 @@ private slots:
             const auto spread = [&] {
                 return plot->position_of(series, middle + 20).x() - plot->position_of(series, middle).x();
             };
+            QThread::msleep(150);
+            const int opening = look(spread);
+            click(place_in(plot), 1, 2);
+            SOON(5 * spread() < opening);
+            QThread::msleep(500); // A third click would count with the two before.
             const QPoint mistake = point_of(plot, series, middle);
             const int before = look(spread);
             click(mistake);
@@ -324,7 +329,7 @@ private slots:
             SOON(window().isFullScreen());
             for (const char* key : {"Next", "Right", "Down"}) {
                 press(key);
-                SOON(tabs()->currentIndex() == 1);
+                SOON(view() == "Training");
                 press(key[0] == 'N' ? "Prior" : key[0] == 'R' ? "Left" : "Up");
                 SOON(tabs()->currentIndex() == 0);
             }
