@@ -42,7 +42,10 @@ void shape_change(Shape& shape, const GatingSettings& settings) {
     if (shape.features.size() == 1 && settings.model == Model::automatic) {
         shape.values = settings.message_values.value_or(lone_state);
     }
-    shape.centre_state = settings.centre_state.value_or(0);
+    // Wide devices must squeeze much into a short message, and a state in the centre makes up for it.
+    constexpr int wide_centre_state = 32;
+    shape.centre_state = settings.centre_state.value_or(
+        shape.features.size() > 1 && shape.has_wide_devices() && !shape.summed ? wide_centre_state : 0);
     // Heartbeats take no more than a quarter of a budget.
     const int usual = std::max(64, static_cast<int>(std::ceil(4 * settings.saving.value_or(1))));
     shape.heartbeats.assign(shape.features.size(), settings.heartbeat.value_or(usual));

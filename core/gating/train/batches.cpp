@@ -27,6 +27,7 @@ Batches::Batches(const Inputs& inputs, std::span<const int> samples, const Shape
                 samples_.push_back(part.first + sample);
             }
         }
+        originals_ = part.first == 0 ? samples_.size() : originals_;
     }
     if (!starts_.empty()) {
         starts_.push_back(Start::stretch);
@@ -62,7 +63,7 @@ void Batches::draw(std::span<int> batch, Random& random, Pass& pass, Conditions&
     // Without restarts, a few long activities would fill batch after batch.
     constexpr double restart_chance = 0.25;
     // People act out their classes in a fixed order, which a state would learn. So at a change of class, a
-    // stream often goes on with another run, drawn at random.
+    // stream often goes on with another run, drawn at random. Copies have their rows shuffled already.
     constexpr double shuffle_chance = 0.5;
 
     if (starts_.empty()) {
@@ -80,7 +81,7 @@ void Batches::draw(std::span<int> batch, Random& random, Pass& pass, Conditions&
         for (std::size_t lane = index; lane < batch.size(); lane += training_streams) {
             batch[lane] = samples_[stream.place++];
             if (starts_[stream.place] == Start::stretch ||
-                (starts_[stream.place] == Start::run && random.uniform() < shuffle_chance)) {
+                (starts_[stream.place] == Start::run && stream.place < originals_ && random.uniform() < shuffle_chance)) {
                 stream.place = runs_[random.below(runs_.size())];
             } else if (splice_ > 0 && random.below(splice_) == 0) {
                 stream.place = random.below(samples_.size());

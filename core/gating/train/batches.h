@@ -35,6 +35,7 @@ private:
 
     std::vector<int> samples_;
     std::size_t next_ = 0;
+    std::size_t originals_ = 0; // So many places come before those of the copies.
     std::vector<Start>
         starts_; // This says what begins at each place, and at the end. It is empty without memory.
     std::vector<std::size_t> runs_;

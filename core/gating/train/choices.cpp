@@ -1,5 +1,6 @@
 #include "gating/train/choices.h"
 
+#include "data/samples/augment.h"
 #include "gating/methods/methods.h"
 #include "gating/train/model_selection.h"
 #include "support/text.h"
@@ -106,9 +107,12 @@ std::vector<GatingSettings> network_candidates(const Dataset& data, const Gating
     if (!usual.shape.flags) {
         return candidates; // The paper's methods are trained as the paper has them.
     }
-    if (!settings.turn && usual.copies > 0 && usual.turn > 0) {
-        candidates.emplace_back(first).turn = 0;
-        candidates.emplace_back(first).turn = any_way_round;
+    if (!settings.turn && settings.copies != 0 && data.clocked && has_axes(data)) {
+        for (const double turn : {0.0, slight_turn, any_way_round}) {
+            if (turn != usual.turn) {
+                candidates.emplace_back(first).turn = turn;
+            }
+        }
     }
     const auto add_thresholds = [&](const GatingSettings& like) {
         if (settings.encoder == Encoder::automatic && settings.model != Model::uncom) {
@@ -205,7 +209,7 @@ std::optional<Choice> choose_network(const TrainingData& training, GatingSetting
 double choose_lambda(const TrainingData& training, const GatingSettings& settings, Monitor& monitor) {
     GatingSettings brief = settings;
     const Plan plan = make_plan(training.data(), settings);
-    brief.steps = std::max(trial_steps(plan), std::min(plan.steps, steps_for_gates));
+    brief.steps = std::max({trial_steps(plan), std::min(plan.steps, steps_for_gates), plan.steps / 4});
     const auto trial = [&](double lambda) {
         GatingSettings priced = brief;
         priced.lambda = lambda;
@@ -222,9 +226,10 @@ double choose_lambda(const TrainingData& training, const GatingSettings& setting
                           .front()
                           .index];
     };
-    // Where the model leads the majority by little, a whole point would be much of what there is to have.
+    // The best of several trials is high by their noise, so a true point looks like more. Where the model
+    // leads the majority by little, a whole point would be much of what there is to have.
     const TrialScores best = trial(highest_within(0));
-    const double tolerance = std::clamp((best.accuracy - best.majority) / 10, 0.003, 0.01);
+    const double tolerance = std::clamp((best.accuracy - best.majority) / 10, negligible_gain, validation_noise);
     const double coarse = highest_within(tolerance);
     prices.insert(prices.end(), {2.5 * coarse, 5 * coarse});
     return *parse_number(fmt::format("{:.1g}", highest_within(tolerance)));

@@ -82,7 +82,10 @@ void check_size(const Shape& shape, int batch) {
 
 void choose_optimiser(Plan& plan, const GatingSettings& settings, double samples) {
     constexpr double most_multiply_adds = 4e11; // This many forward take about half a minute.
-    constexpr double steps_with_memory = 2400;    // Early stopping shortens it on easy data.
+    // Copies put off overfitting, so they take the place of dropout and repay a longer training. Early
+    // stopping shortens it on easy data.
+    const bool copied = plan.shape.remembers() && plan.copies > 0;
+    const double steps_with_memory = copied ? 4800 : 2400;
     const Network layout(plan.shape);
     const bool wide = plan.shape.has_wide_devices() || plan.encoder == Encoder::thresholds;
     const double wanted = plan.shape.remembers() ? steps_with_memory
@@ -95,7 +98,7 @@ void choose_optimiser(Plan& plan, const GatingSettings& settings, double samples
     const int most_inputs = std::ranges::max(layout.layers(), {}, &Dense::inputs).inputs;
     plan.learning_rate = settings.learning_rate.value_or(std::min(wide ? 0.01 : 0.02, 2.5 / most_inputs));
     plan.weight_decay = settings.weight_decay.value_or(std::clamp((wide ? 1500 : 150) / samples, 0.005, 0.2));
-    plan.dropout = settings.dropout.value_or(wide ? 0.3 : 0);
+    plan.dropout = settings.dropout.value_or(wide && !copied ? 0.3 : 0);
     plan.input_noise = settings.input_noise.value_or(wide ? 0.15 : 0);
 }
 
@@ -189,11 +192,12 @@ Plan make_plan(const Dataset& data, const GatingSettings& settings) {
     plan.shape = shape_of(data, settings, plan.method);
     // The paper's methods are trained on the recordings as they are.
     constexpr int usual_copies = 7;
-    constexpr double usual_turn = 10;
-    const bool turnable = data.table && has_axes(data);
-    const bool varied = data.table && data.clocked && (turnable || data.input.window_stride > 1);
+    // Single rows may be statistics already, which do not turn like readings.
+    const double turn =
+        has_axes(data) ? settings.turn.value_or(data.input.window_length > 1 ? slight_turn : 0) : 0;
+    const bool varied = data.table && data.clocked && (turn > 0 || data.input.window_stride > 1);
     plan.copies = varied ? settings.copies.value_or(plan.shape.flags ? usual_copies : 0) : 0;
-    plan.turn = turnable && plan.copies > 0 ? settings.turn.value_or(usual_turn) : 0;
+    plan.turn = plan.copies > 0 ? turn : 0;
     if (plan.shape.remembers()) {
         plan.batch = (settings.batch.value_or(512) + lane_multiple - 1) / lane_multiple * lane_multiple;
         plan.splice = settings.splice.value_or(needs_splicing(data) ? 120 : 0);

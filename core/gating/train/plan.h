@@ -43,6 +43,9 @@ int trial_steps(const Plan& plan);
 // Throws InputError if the data cannot be trained on, or the network would be too large.
 Plan make_plan(const Dataset& data, const GatingSettings& settings);
 
+// A sensor that is strapped on again is off by about this many degrees.
+inline constexpr double slight_turn = 10;
+
 // The baselines aim at this when no saving is given.
 inline constexpr double baseline_saving = 2;
 

@@ -68,11 +68,11 @@ Inputs TrainingData::inputs_for(const Plan& plan) const {
     Inputs inputs = inputs_;
     if (plan.copies > 0) {
         progress_.report(0, "Copying the recordings");
-        // Half of the copies join the stretches of one class in random order.
+        // All copies but one join the stretches of one class in random order.
         const CopySettings copies{.copies = plan.copies,
                                   .degrees = plan.turn,
                                   .scale = plan.turn > 0 ? copy_scaling : 0,
-                                  .splice = plan.copies / 2,
+                                  .splice = plan.copies - 1,
                                   .most_values = most_copied_values,
                                   .seed = seed_};
         inputs.add_copies(memo.get(fmt::format("{} {} {}", key_, plan.copies, plan.turn),
