@@ -26,15 +26,17 @@ const char* label_of(int row) {
     return row % 200 == 101 ? "tap" : std::array{"sit", "walk", "", "run"}[row / 50 % 4];
 }
 
-// Six subjects at 50 Hz. `code` tells the row and is no trend. Both sensors' vectors have a fixed length.
+// Six subjects at 50 Hz. `mark` tells the row and is no trend. Both sensors' vectors have a fixed length.
 QByteArray motion_log() {
-    std::string text = "subject,seconds,acc_x (g),acc_y (g),acc_z (g),gyro_x,gyro_y,gyro_z,code,label\n";
+    std::string text = "subject,seconds,acc_x (g),acc_y (g),acc_z (g),gyro_x,gyro_y,gyro_z,mark,label\n";
     Random random(1);
     for (int row = 0; row < 6 * subject_rows; ++row) {
         const double angle = row / 50 % 4 + random.normal() / 5;
-        text += fmt::format("p{},{:.2f},{:.4f},{:.4f},{:.2f},{:.2f},{:.2f},{:.2f},{},{}\n", row / subject_rows, row % subject_rows / 50.0,
-                            0.8 * std::cos(angle), 0.8 * std::sin(angle), row % 2 == 0 ? 0.6 : -0.6, 80 * std::cos(angle), 80 * std::sin(angle),
-                            row % 2 == 0 ? 60.0 : -60.0, row % 2 == 0 ? row : -row, label_of(row));
+        text +=
+            fmt::format("p{},{:.2f},{:.4f},{:.4f},{:.2f},{:.2f},{:.2f},{:.2f},{},{}\n", row / subject_rows,
+                        row % subject_rows / 50.0, 0.8 * std::cos(angle), 0.8 * std::sin(angle),
+                        row % 2 == 0 ? 0.6 : -0.6, 80 * std::cos(angle), 80 * std::sin(angle),
+                        row % 2 == 0 ? 60.0 : -60.0, row % 2 == 0 ? row : -row, label_of(row));
     }
     return QByteArray::fromStdString(text);
 }
@@ -55,7 +57,8 @@ QString sensors_of(const std::string& header, const char* recipe = "{'window': 2
     }
     std::vector<std::string> devices;
     std::size_t axes = 0;
-    for (const DeviceInput& device : make_dataset(table_of(QByteArray::fromStdString(text), recipe), 1).input.devices) {
+    for (const DeviceInput& device :
+         make_dataset(table_of(QByteArray::fromStdString(text), recipe), 1).input.devices) {
         std::vector<std::string> sensors;
         for (const SensorInput& sensor : device.sensors()) {
             sensors.push_back(fmt::format("{}:{}", sensor.name, sensor.channels.size()));
@@ -69,13 +72,17 @@ QString sensors_of(const std::string& header, const char* recipe = "{'window': 2
 std::vector<std::string> spelt_out(const Dataset& data, const std::vector<LabelRun>& runs) {
     std::vector<std::string> rows;
     for (const LabelRun& run : runs) {
-        rows.insert(rows.end(), run.rows, run.label == unlearnt_label ? "tap" : run.label < 0 ? "" : data.classes[run.label]);
+        rows.insert(rows.end(), run.rows,
+                    run.label == unlearnt_label ? "tap"
+                    : run.label < 0             ? ""
+                                                : data.classes[run.label]);
     }
     return rows;
 }
 
 // The values that a sample's raw features stand for, by the names of their channels.
-std::map<std::string, std::vector<double>> values_of(const Dataset& data, const std::vector<FeatureInfo>& features, int sample) {
+std::map<std::string, std::vector<double>> values_of(const Dataset& data,
+                                                     const std::vector<FeatureInfo>& features, int sample) {
     std::map<std::string, std::vector<double>> values;
     for (std::size_t feature = 0; feature < features.size(); ++feature) {
         const Channel& channel = data.input.channel_of(features[feature]);
@@ -86,7 +93,12 @@ std::map<std::string, std::vector<double>> values_of(const Dataset& data, const 
 
 // Two devices, of which the first has two sensors, a magnitude and a category.
 InputSpec mixed_input(int length, FeatureSet statistics) {
-    DeviceInput first{"a", {{.name = "x", .partner = 1}, {.name = "y", .offset = 7, .exponent = 2, .partner = 1}, {"z"}, {"mode", 0, {"off", "on"}}, {"heat"}}};
+    DeviceInput first{"a",
+                      {{.name = "x", .partner = 1},
+                       {.name = "y", .offset = 7, .exponent = 2, .partner = 1},
+                       {"z"},
+                       {"mode", 0, {"off", "on"}},
+                       {"heat"}}};
     first.parts = {{"motion", {0, 1, 2}}, {"rest", {3, 4}}};
     first.axes = {{Axes{{0, 1, 2}, Channel{.name = "size", .offset = 900}}}};
     return {{first, {"b", {{.name = "light", .logarithm = Logarithm{3}}}}}, length, length, statistics};
@@ -96,7 +108,9 @@ std::vector<std::int32_t> random_readings(std::size_t count, Random& random) {
     std::vector<std::int32_t> readings(count);
     for (std::int32_t& reading : readings) {
         const int size = 1 << random.below(17);
-        reading = random.below(30) == 0 ? missing_reading : static_cast<int>(random.below(2 * static_cast<std::size_t>(size))) - size;
+        reading = random.below(30) == 0
+                      ? missing_reading
+                      : static_cast<int>(random.below(2 * static_cast<std::size_t>(size))) - size;
     }
     return readings;
 }
@@ -113,9 +127,22 @@ private slots:
         const QString board = "board(accelerometer:3 gyroscope:3)";
         QCOMPARE(sensors_of("aX,aY,aZ,gX,gY,gZ"), board + " 2");
         QCOMPARE(sensors_of("AccX,AccY,AccZ,GyrX,GyrY,GyrZ"), board + " 2");
-        QCOMPARE(sensors_of("ax (m/s2),ay (m/s2),az (m/s2),gx (deg/s),gy (deg/s),gz (deg/s),heat"), board + "|heat:1 2");
-        QCOMPARE(sensors_of("accel_x,accel_y,accel_z,gyro_x,gyro_y,gyro_z,mag_x,mag_y,mag_z"), "board(accelerometer:3 gyroscope:3 magnetometer:3) 3");
-        QCOMPARE(sensors_of("hip_ax,hip_ay,hip_az,hip_gx,hip_gy,hip_gz,arm_x,arm_y,arm_z"), "hip(accelerometer:3 gyroscope:3)|arm:3 3");
+        QCOMPARE(sensors_of("ax (m/s2),ay (m/s2),az (m/s2),gx (deg/s),gy (deg/s),gz (deg/s),heat"),
+                 board + "|heat:1 2");
+        QCOMPARE(sensors_of("accel_x,accel_y,accel_z,gyro_x,gyro_y,gyro_z,mag_x,mag_y,mag_z"),
+                 "board(accelerometer:3 gyroscope:3 magnetometer:3) 3");
+        QCOMPARE(sensors_of("hip_ax,hip_ay,hip_az,hip_gx,hip_gy,hip_gz,arm_x,arm_y,arm_z"),
+                 "hip(accelerometer:3 gyroscope:3)|arm:3 3");
+        QCOMPARE(sensors_of("xAcc,yAcc,zAcc,xGyro,yGyro,zGyro"), board + " 2");
+        QCOMPARE(sensors_of("ax (g),ay (g),az (g),heat"), "accelerometer:3|heat:1 1");
+        QCOMPARE(sensors_of("AcX,AcY,AcZ,GyX,GyY,GyZ"), board + " 2");
+        QCOMPARE(sensors_of("linear_acceleration.x,linear_acceleration.y,linear_acceleration.z,angular_"
+                            "velocity.x,angular_velocity.y,angular_velocity.z"),
+                 board + " 2");
+        QCOMPARE(sensors_of("acc_x_hip,acc_y_hip,acc_z_hip,gyro_x_hip,gyro_y_hip,gyro_z_hip,acc_x_arm,acc_y_"
+                            "arm,acc_z_arm,gyro_x_arm,gyro_y_arm,gyro_z_arm"),
+                 "hip(accelerometer:3 gyroscope:3)|arm(accelerometer:3 gyroscope:3) 4");
+        QCOMPARE(sensors_of("x,y,z,heat", "{'window': 2, 'one-device': true}"), "board(axes:3 heat:1) 1");
         QCOMPARE(sensors_of("acc1_x,acc1_y,acc1_z,gyro2_x,gyro2_y,gyro2_z"), "acc1:3|gyro2:3 2");
         QCOMPARE(sensors_of("acc_std_x,acc_std_y,acc_std_z,q_x,q_y,q_z,q_w"), "acc:3|q:4 0");
         QCOMPARE(sensors_of("box_x,box_y,box_z,heat", "{}"), "box:3|heat:1 0");
@@ -124,7 +151,8 @@ private slots:
     void the_recipe_corrects_sensors_and_an_old_one_keeps_its_devices() {
         const std::string header = "ax,ay,az,gx,gy,gz,heat";
         QCOMPARE(sensors_of(header, "{'version': 2}"), "a:3|g:3|heat:1 2");
-        QCOMPARE(sensors_of(header, "{'one-device': true, 'axes': '@none'}"), "board(accelerometer:3 gyroscope:3 heat:1) 0");
+        QCOMPARE(sensors_of(header, "{'one-device': true, 'axes': '@none'}"),
+                 "board(accelerometer:3 gyroscope:3 heat:1) 0");
         QCOMPARE(sensors_of("leg_up,leg_out,leg_on,heat", "{'axes': 'leg_*'}"), "leg:3|heat:1 1");
         VERIFY_REFUSED(sensors_of(header, "{'axes': 'ax,ay'}"), "three columns");
         const InputSpec input = motion_samples("{'units': 'gyro_x=deg/s'}").input;
@@ -139,11 +167,16 @@ private slots:
             for (int bits = 1; bits <= 32; ++bits) {
                 const auto square = static_cast<std::uint32_t>(random.next() >> (64 - bits));
                 RC_ASSERT(tacet_root(square) == std::round(std::sqrt(square)));
-                const auto reading = [&] { return std::max(static_cast<std::int32_t>(random.next()) >> (32 - bits), missing_reading + 1); };
+                const auto reading = [&] {
+                    return std::max(static_cast<std::int32_t>(random.next()) >> (32 - bits),
+                                    missing_reading + 1);
+                };
                 const std::array readings{reading(), reading(), reading()};
-                const double exact = std::min(std::hypot(readings[0], readings[1], readings[2]), 2147483647.0);
+                const double exact =
+                    std::min(std::hypot(readings[0], readings[1], readings[2]), 2147483647.0);
                 const std::array<std::int16_t, 3> axes{2, 0, 1};
-                RC_ASSERT(std::abs(tacet_magnitude(axes.data(), readings.data()) - exact) <= (bits < 16 ? 0.5 : 0.5 + exact / 7000));
+                RC_ASSERT(std::abs(tacet_magnitude(axes.data(), readings.data()) - exact) <=
+                          (bits < 16 ? 0.5 : 0.5 + exact / 7000));
             }
         }));
     }
@@ -164,10 +197,13 @@ private slots:
         for (int row = 0; row < 6000; ++row) {
             const std::array way{random.normal(), random.normal(), random.normal()};
             const double gain = (row / 40 % 2 == 0 ? 1 : 1.1) / std::hypot(way[0], way[1], way[2]);
-            text += fmt::format("{:.3f},{:.3f},{:.3f},c{}\n", gain * way[0], gain * way[1], gain * way[2], row / 40 % 2);
+            text += fmt::format("{:.3f},{:.3f},{:.3f},c{}\n", gain * way[0], gain * way[1], gain * way[2],
+                                row / 40 % 2);
         }
         const auto has_magnitude = [&](const char* recipe) {
-            return joined(make_dataset(table_of(QByteArray::fromStdString(text), recipe), 1).input.feature_names()).contains("magnitude");
+            return joined(make_dataset(table_of(QByteArray::fromStdString(text), recipe), 1)
+                              .input.feature_names())
+                .contains("magnitude");
         };
         QVERIFY(has_magnitude("{'window': 4}"));
         QVERIFY(!has_magnitude("{'window': 4, 'magnitude': 'no'}"));
@@ -177,7 +213,9 @@ private slots:
     void skipping_keeps_what_is_read_and_blocks_match_the_device() {
         QVERIFY(rc::check([](std::uint64_t seed) {
             Random random(seed);
-            const InputSpec whole = mixed_input(2 + static_cast<int>(random.below(70)), random.below(4) == 0 ? 0 : static_cast<int>(random.below(256)));
+            const InputSpec whole =
+                mixed_input(2 + static_cast<int>(random.below(70)),
+                            random.below(4) == 0 ? 0 : static_cast<int>(random.below(256)));
             const std::vector<std::int32_t> readings = random_readings(whole.reading_count(), random);
             const std::vector<std::int16_t> all = whole.features(readings);
             std::vector<bool> read(all.size());
@@ -210,7 +248,8 @@ private slots:
     void answers_stand_for_every_row_at_the_own_rate() {
         for (const auto& [recipe, first_answer] :
              {std::pair("{'window': 8, 'stride': 20}", 7), std::pair("{'window': 8, 'stride': 3}", 7),
-              std::pair("{'window': 4, 'rate': 12.5}", 12), std::pair("{'window': 4, 'rate': 20, 'downsample': 'average'}", 7)}) {
+              std::pair("{'window': 4, 'rate': 12.5}", 12),
+              std::pair("{'window': 4, 'rate': 20, 'downsample': 'average'}", 7)}) {
             const Dataset data = motion_samples(recipe);
             QCOMPARE(data.own_row_seconds, 0.02);
             std::vector<std::string> rows;
@@ -228,18 +267,21 @@ private slots:
     }
 
     void no_training_answer_stands_for_a_test_row() {
-        const Dataset data = motion_samples("{'window': 10, 'group': '@none', 'time': '@row', 'split': 'time'}");
+        const Dataset data =
+            motion_samples("{'window': 10, 'group': '@none', 'time': '@row', 'split': 'time'}");
         for (const int sample : data.train) {
             const bool before_test = std::ranges::binary_search(data.test, sample + 1);
             QVERIFY(!before_test || spelt_out(data, data.standing(sample)).size() == 1);
         }
-        QVERIFY(std::ranges::binary_search(data.train, data.test[0] - 1) || data.labels[data.test[0] - 1] == unlabelled);
+        QVERIFY(std::ranges::binary_search(data.train, data.test[0] - 1) ||
+                data.labels[data.test[0] - 1] == unlabelled);
     }
 
     void a_lower_rate_picks_or_averages_as_a_stream_does() {
         const Dataset own = motion_samples("{}");
         for (const bool average : {false, true}) {
-            const Dataset data = motion_samples(average ? "{'rate': 12.5, 'downsample': 'average'}" : "{'rate': 12.5}");
+            const Dataset data =
+                motion_samples(average ? "{'rate': 12.5, 'downsample': 'average'}" : "{'rate': 12.5}");
             QVERIFY(!data.input.filtered());
             Downsampler stream(data.input, 0.02);
             for (int row = 0; row < subject_rows; ++row) {
@@ -247,7 +289,7 @@ private slots:
                 QCOMPARE(stream.push(readings), row % 4 == 0);
                 if (row % 4 == 0) {
                     QCOMPARE(readings[0], data.example(row / 4).readings[0]);
-                    // The last four codes are r, 1 - r, r - 2 and 3 - r.
+                    // The last four marks are r, 1 - r, r - 2 and 3 - r.
                     QCOMPARE(data.example(row / 4).readings[6], !average ? row : row == 0 ? 0 : 1);
                 }
             }
@@ -273,33 +315,42 @@ private slots:
     void copies_hold_only_rows_of_their_samples() {
         QVERIFY(rc::check([](std::uint64_t seed) {
             Random random(seed);
-            static const std::array sets{motion_samples("{'window': 8, 'stride': 4, 'features': 'raw'}"),
-                                         motion_samples("{'window': 8, 'features': 'raw', 'split': 'time'}"),
-                                         motion_samples("{'window': 8, 'stride': 5, 'features': 'raw', 'split': 'random'}")};
+            static const std::array sets{
+                motion_samples("{'window': 8, 'stride': 4, 'features': 'raw'}"),
+                motion_samples("{'window': 8, 'features': 'raw', 'split': 'time'}"),
+                motion_samples("{'window': 8, 'stride': 5, 'features': 'raw', 'split': 'random'}")};
             const Dataset& data = sets[random.below(sets.size())];
             const Holdout split = hold_out(data, 0.3, static_cast<int>(random.below(9)));
-            const CopySettings settings{.copies = 2, .degrees = 10, .splice = static_cast<int>(random.below(3)),
-                                        .most_values = 5'000 + random.below(80'000), .seed = static_cast<int>(random.below(99))};
+            const CopySettings settings{.copies = 2,
+                                        .degrees = 10,
+                                        .splice = static_cast<int>(random.below(3)),
+                                        .most_values = 5'000 + random.below(80'000),
+                                        .seed = static_cast<int>(random.below(99))};
             const Dataset copies = make_copies(data, split.kept, settings, 1);
             RC_ASSERT(!copies.train.empty() && copies.features.size() <= settings.most_values);
 
-            // The last features are the codes of the window's rows, which turning leaves alone.
+            // The last features are the marks of the window's rows, which turning leaves alone.
             std::set<std::int16_t> forbidden;
             for (const std::vector<int>* others : {&data.test, &split.held}) {
                 for (const int sample : *others) {
-                    std::ranges::copy(data.features_of(sample).last(8), std::inserter(forbidden, forbidden.end()));
+                    std::ranges::copy(data.features_of(sample).last(8),
+                                      std::inserter(forbidden, forbidden.end()));
                 }
             }
-            const Channel& code = data.input.devices.back().channels[0];
-            RC_ASSERT(code.exponent >= 0); // So no two rows share a feature.
+            const Channel& mark = data.input.devices.back().channels[0];
+            RC_ASSERT(mark.exponent >= 0); // So no two rows share a feature.
             for (int sample = 0; sample < std::ssize(copies.labels); ++sample) {
                 std::map<std::string, int> rows;
                 for (const std::int16_t feature : copies.features_of(sample).last(8)) {
                     RC_ASSERT(!forbidden.contains(feature));
-                    ++rows[label_of(static_cast<int>(std::abs(code.value_of_feature(feature))))];
+                    ++rows[label_of(static_cast<int>(std::abs(mark.value_of_feature(feature))))];
                 }
-                const int most = std::ranges::max_element(rows, {}, [](const auto& entry) { return entry.second; })->second;
-                RC_ASSERT(copies.labels[sample] == unlabelled || rows[data.classes[copies.labels[sample]]] == most);
+                const int most = std::ranges::max_element(rows, {}, [](const auto& entry) {
+                                     return entry.second;
+                                 })->second;
+                if (copies.labels[sample] != unlabelled) {
+                    RC_ASSERT(rows[data.classes[copies.labels[sample]]] == most);
+                }
                 RC_ASSERT(std::ranges::binary_search(split.kept, copies.origins[sample]));
             }
         }));
@@ -313,7 +364,10 @@ private slots:
         std::set<int> heights;
         for (const int sample : copies.train) {
             auto values = values_of(copies, features, sample);
-            QVERIFY(std::abs(std::hypot(values["acc_x (g)"][0], values["acc_y (g)"][0], values["acc_z (g)"][0]) - 1) < 0.01);
+            // The readings of z have one decimal, so they are rounded by up to 0.05.
+            QVERIFY(
+                std::abs(std::hypot(values["acc_x (g)"][0], values["acc_y (g)"][0], values["acc_z (g)"][0]) -
+                         1) < 0.052);
             QVERIFY(std::abs(values["gyro_y"][0] - 100 * values["acc_y (g)"][0]) < 1);
             heights.insert(static_cast<int>(10 * values["acc_z (g)"][0]));
         }
@@ -321,7 +375,7 @@ private slots:
     }
 
     void a_shuffled_copy_has_the_same_rows_in_another_order() {
-        const Dataset data = motion_samples("{'ignore': 'code'}");
+        const Dataset data = motion_samples("{'ignore': 'mark'}");
         const Dataset copy = make_copies(data, data.test, {.shuffle = true}, 1);
         std::vector<int> origins;
         for (const int sample : copy.train) {

@@ -63,6 +63,9 @@ inline Files annotation_files() {
         {"take.txt", "1,000000\t2,000000\tsit\r\n2,000000\t3,500000\twalk\r\n"},
         {"take.txt", "moves\t\t00:00:01.000\t1.0\t00:00:02.000\t2.0\t00:00:01.000\t1.0\tsit\n"
                      "moves\t\t00:00:02.000\t2.0\t00:00:03.500\t3.5\t00:00:01.500\t1.5\twalk\n"},
+        {"take.txt", "moves\t1.0\t2.0\tsit\nmoves\t2.0\t3.5\twalk\n"},
+        {"take.txt",
+         "moves\tanna\t00:00:01.000\t00:00:02.000\tsit\nmoves\tanna\t00:00:02.000\t00:00:03.500\twalk\n"},
         {"take.txt", "sit\tanna\t1000\t2000\t1000\t\nwalk\tanna\t2000\t3500\t1500\t\n"},
         {"take.txt", "\"#file:///take.mp4 -- offset: 0\"\n\nBegin Time - ss.msec\tEnd Time - "
                      "ss.msec\tDuration - ss.msec\tmoves\n"

@@ -3,7 +3,6 @@
 #include "data/fixtures.h"
 #include "data/infer/column_names.h"
 #include "data/overview.h"
-#include "data/recordings/assemble.h"
 #include "data/recordings/clock.h"
 #include "data/recordings/row_order.h"
 
@@ -33,24 +32,6 @@ QByteArray take_log(int rows = 40, int seed = 1) {
     Random random(seed);
     return lines_of("time_s,x", rows,
                     [&](int row) { return fmt::format("{:.1f},{:.3f}", 0.5 + row / 10.0, random.normal()); });
-}
-
-Sheet read_sheet(const std::string& path, const char* recipe = "{}") {
-    return read_recordings(path, Recipe::from_json(json(recipe)), {});
-}
-
-// "-*10|sit*10", for the runs of the last column.
-QString label_runs(const Sheet& sheet) {
-    const Column& labels = sheet.columns.back();
-    std::vector<std::string> runs;
-    for (int row = 0, first = 0; row < sheet.rows(); ++row) {
-        const std::string name = labels.text(labels.cells[row]);
-        if (row + 1 == sheet.rows() || labels.text(labels.cells[row + 1]) != name) {
-            runs.push_back(
-                fmt::format("{}*{}", name.empty() ? "-" : name, row + 1 - std::exchange(first, row + 1)));
-        }
-    }
-    return joined(runs);
 }
 
 QString channels_of(const Table& table) {
@@ -128,10 +109,38 @@ private slots:
                    }));
         folder.add("ankle.csv", lines_of("time_ms,y", 190,
                                          [](int row) { return fmt::format("{},{}", 40 * row, row % 7); }));
-        const Sheet sheet = read_sheet(folder.path());
+        const Sheet sheet = sheet_of(folder.path());
         QCOMPARE(sheet.files.size(), 1U);
         const std::vector<double>& cells = sheet.columns[ColumnFinder(sheet).named("wrist_x")].cells;
         QVERIFY(std::is_sorted(cells.begin() + 200, cells.end()));
+    }
+
+    void a_garbled_first_or_last_stamp_stops_no_join() {
+        for (const int garbled : {0, 119}) {
+            const Folder folder;
+            for (const std::string device : {"wrist", "ankle"}) {
+                folder.add(
+                    QString::fromStdString("p1/" + device + ".csv"), lines_of("time,x", 120, [&](int row) {
+                        return fmt::format(
+                            "{},{}",
+                            row == garbled && device == "wrist" ? 17105 : 1'710'504'000'000 + 100 * row,
+                            row % 7);
+                    }));
+            }
+            folder.add("p1/labels.csv", "start_s,end_s,label\n0,6,sit\n6,12,walk\n");
+            QCOMPARE(runs_of(sheet_of(folder.path())), "sit*60|walk*60");
+        }
+    }
+
+    void short_clocks_of_intervals_count_what_fits_the_recording() {
+        const Folder folder;
+        folder.add("labels.csv", "from,to,what\n0:00,0:02,sit\n0:02,0:04,walk\n");
+        for (const int step : {100, 6000}) {
+            folder.add("take.csv", lines_of("time_ms,x", 40, [&](int row) {
+                           return fmt::format("{},{}", row * step, row % 7);
+                       }));
+            QCOMPARE(runs_of(sheet_of(folder.path())), "sit*20|walk*20");
+        }
     }
 
     void the_autumn_hour_is_labelled_by_order_or_refused() {
@@ -144,13 +153,13 @@ private slots:
                                           row);
                    }));
         const QString expected = "c0*40|c1*40|c2*40|c3*40|c4*40|c5*40";
-        QCOMPARE(label_runs(read_sheet(folder.path())), expected);
+        QCOMPARE(runs_of(sheet_of(folder.path())), expected);
         folder.add("p1/ankle.csv", lines_of("time,y", 120, [](int row) {
                        return fmt::format("{},{}", local_time(120 * row), row % 5);
                    }));
-        QCOMPARE(label_runs(read_sheet(folder.path())), expected);
+        QCOMPARE(runs_of(sheet_of(folder.path())), expected);
         folder.add("p1/labels.csv", "start,end,label\n2024-10-27 01:00:00,2024-10-27 02:30:00,a\n");
-        VERIFY_REFUSED(read_sheet(folder.path()), "daylight saving");
+        VERIFY_REFUSED(sheet_of(folder.path()), "daylight saving");
     }
 
     void devices_may_count_time_in_different_units_data() {
@@ -169,7 +178,7 @@ private slots:
                        return fmt::format("{:.0f},{}", 1000 * origin + 50 * row, row % 5);
                    }));
         folder.add("p1/labels.csv", "start_s,end_s,label\n0,2,sit\n2,4,walk\n");
-        QCOMPARE(label_runs(read_sheet(folder.path())), "sit*40|walk*40");
+        QCOMPARE(runs_of(sheet_of(folder.path())), "sit*40|walk*40");
     }
 
     void files_of_mixed_rates_need_one() {
@@ -199,8 +208,8 @@ private slots:
         folder.add("data/p1/take.csv", take_log());
         folder.add("data/p2/take.csv", take_log(40, 2));
         folder.add("falls.csv", "filename,start_time,end_time\np2/take,1.0,2.5\n");
-        VERIFY_REFUSED(read_sheet(folder.path()), "--interval-label");
-        QCOMPARE(label_runs(read_sheet(folder.path(), "{'interval-label': 'fall', 'background': 'normal'}")),
+        VERIFY_REFUSED(sheet_of(folder.path()), "--interval-label");
+        QCOMPARE(runs_of(sheet_of(folder.path(), "{'interval-label': 'fall', 'background': 'normal'}")),
                  "normal*45|fall*15|normal*20");
     }
 
@@ -215,7 +224,7 @@ private slots:
                            spans.emplace_back(first, first + static_cast<int>(random.below(20)));
                            return fmt::format("{},{},{}", first, spans.back().second, index);
                        }));
-            const Sheet sheet = read_sheet(folder.path());
+            const Sheet sheet = sheet_of(folder.path());
             for (int row = 1; row <= 60; ++row) {
                 int latest = -1;
                 for (int index = 0; index < 8; ++index) {
@@ -234,12 +243,12 @@ private slots:
             const Folder folder;
             folder.add("take.csv", take_log());
             folder.add(name, content);
-            QCOMPARE(label_runs(read_sheet(folder.path())), "-*10|sit*10|walk*15|-*5");
+            QCOMPARE(runs_of(sheet_of(folder.path())), "-*10|sit*10|walk*15|-*5");
         }
         const Folder folder;
         folder.add("take.csv", take_log());
         folder.add("project-1-at-2024-03-15.csv", label_studio_file);
-        QCOMPARE(label_runs(read_sheet(folder.path())), "-*10|sit*10|walk*15|-*5");
+        QCOMPARE(runs_of(sheet_of(folder.path())), "-*10|sit*10|walk*15|-*5");
     }
 
     void faults_in_labels_are_refused() {
@@ -247,19 +256,21 @@ private slots:
         folder.add("take.csv", take_log());
         folder.add("take_labels.txt",
                    "posture\t\t0.0\t2.0\tsit\nposture\t\t2.0\t4.0\twalk\nspeech\t\t1.0\t3.0\thello\n");
-        VERIFY_REFUSED(read_sheet(folder.path()), "--interval-match tier=");
-        QCOMPARE(label_runs(read_sheet(folder.path(), "{'interval-match': 'tier=posture'}")),
-                 "sit*20|walk*20");
+        VERIFY_REFUSED(sheet_of(folder.path()), "--interval-match tier=");
+        QCOMPARE(runs_of(sheet_of(folder.path(), "{'interval-match': 'tier=posture'}")), "sit*20|walk*20");
         folder.add("take_labels.txt", "Time\tSubject\tBehavior\tStatus\n1\t\tsit\tSTART\n");
-        VERIFY_REFUSED(read_sheet(folder.path()), "line 2: each START");
+        VERIFY_REFUSED(sheet_of(folder.path()), "line 2: each START");
         folder.add("take_labels.txt", "start,end,label\n#REF!,2,sit\n2,3,walk\n");
-        VERIFY_REFUSED(read_sheet(folder.path()), "line 2");
+        VERIFY_REFUSED(sheet_of(folder.path()), "line 2");
+        folder.add("take_labels.txt", "0.000000\t0.000000\tsit\n2.000000\t2.000000\twalk\n");
+        VERIFY_REFUSED(sheet_of(folder.path()), "mark moments");
+        QCOMPARE(runs_of(sheet_of(folder.path(), "{'interval-columns': '1,3'}")), "sit*20|walk*20");
     }
 
     void loggers_settings_are_no_readings() {
         for (const auto& [name, content] : logger_files()) {
             const Folder folder;
-            const Sheet sheet = read_sheet(folder.add("log.txt", content));
+            const Sheet sheet = sheet_of(folder.add("log.txt", content));
             QVERIFY2(sheet.columns.back().cells == (std::vector{1.5, 3.0, 2.0}), name);
             if (name != "sktime") {
                 const Column& clock = sheet.columns.at(clock_column(sheet, {}));
@@ -271,8 +282,8 @@ private slots:
 
     void edge_impulse_gives_names_units_period_labels_and_split() {
         const Folder folder;
-        folder.add("training/sit.1abc.json", edge_impulse_sample(30, 1));
-        folder.add("training/walk.2abc.json", edge_impulse_sample(30, 2));
+        folder.add("training/sit.1abc.json", "\xEF\xBB\xBF" + edge_impulse_sample(30, 1));
+        folder.add("training/walk.2abc.json", "\n" + edge_impulse_sample(30, 2));
         folder.add(
             "training/old.3abc.cbor",
             QCborValue::fromJsonValue(QJsonDocument::fromJson(edge_impulse_sample(30, 3)).object()).toCbor());
@@ -289,7 +300,7 @@ private slots:
                               "'label': 'sit'}, {'startIndex': 10, 'endIndex': 29, 'label': 'walk'}]}}")
                        .replace('\'', '"'));
         const auto table = read_table({folder.path()});
-        QCOMPARE(label_runs(*table->sheet), "sit*10|walk*50|sit*30|walk*30");
+        QCOMPARE(runs_of(*table->sheet), "sit*10|walk*50|sit*30|walk*30");
         QCOMPARE(channels_of(*table), "accX in m/s2|light");
         QCOMPARE(table->row_seconds, 0.016);
         const auto pinned =
@@ -307,19 +318,22 @@ private slots:
         for (const std::string& path :
              {folder.add("one.xlsx", book), folder.add("one.zip", pack({{"in/one.xlsx", book}}))}) {
             const auto table = read_table({path});
-            QCOMPARE(label_runs(*table->sheet), "sit*20|walk*20");
+            QCOMPARE(runs_of(*table->sheet), "sit*20|walk*20");
             QCOMPARE(table->row_seconds, 0.5);
             QCOMPARE(table->sheet->columns[0].display(table->sheet->columns[0].cells[0]),
                      "2024-03-15 12:00:00");
             QCOMPARE(table->sheet->columns[1].cells[2], 4.5);
             QCOMPARE(table->sheet->lines[0], 4);
         }
-        const Sheet two = read_sheet(
+        const Sheet two = sheet_of(
             folder.add("two.xlsx", workbook({{"anna", worksheet_rows(4)}, {"bob", worksheet_rows(6)}})));
         QCOMPARE(two.where(4), "bob.xlsx, line 4");
-        VERIFY_REFUSED(read_sheet(folder.add("bad.xlsx", workbook({{"Log", "<row><c>"}}))), "damaged");
+        folder.add("phone/walk.xlsx",
+                   workbook({{"Accelerometer", worksheet_rows(4)}, {"Metadata Time", worksheet_rows(2)}}));
+        QCOMPARE(sheet_of(folder.path("phone")).rows(), 4);
+        VERIFY_REFUSED(sheet_of(folder.add("bad.xlsx", workbook({{"Log", "<row><c>"}}))), "damaged");
         VERIFY_REFUSED(
-            read_sheet(folder.add(
+            sheet_of(folder.add(
                 "far.xlsx", workbook({{"Log", "<row r='1000000'><c r='XFD1000000'><v>1</v></c></row>"}}))),
             "limit");
     }
@@ -329,7 +343,7 @@ private slots:
         VERIFY_REFUSED(table_of(QByteArray("RIFF\x24\0\0\0WAVEfmt \xFF\xFE", 18)), "is a WAV file");
         VERIFY_REFUSED(table_of("MATLAB 5.0 MAT-file, 1,2\n3,4\n"), "writetable");
         folder.add("walk.parquet", "PAR1");
-        VERIFY_REFUSED(read_sheet(folder.path()), "walk.parquet is a Parquet");
+        VERIFY_REFUSED(sheet_of(folder.path()), "walk.parquet is a Parquet");
     }
 
     void a_window_on_each_line_is_unfolded() {
@@ -372,6 +386,20 @@ private slots:
             "x|changepoint");
     }
 
+    void second_opinions_codes_and_margin_notes_are_no_sensors() {
+        Random random(1);
+        const auto table =
+            table_of(lines_of("entry_id,time,dt,x,state,anna,label_2nd,label,", 1500, [&](int row) {
+                const std::array names{"sit", "walk", "run"};
+                return fmt::format("{},{},1,{:.3f},{},{},{},{},{}", row + 7, row, random.normal(),
+                                   row / 40 % 3, names[(row + 2) / 40 % 3], (row + 3) / 40 % 3,
+                                   names[row / 40 % 3], row == 3 ? "5" : "");
+            }));
+        QCOMPARE(channels_of(*table), "x");
+        QCOMPARE(table->roles.label, "label");
+        QCOMPARE(table->split, SplitKind::time);
+    }
+
     void dates_ids_and_rates_in_names_make_no_classes_data() {
         QTest::addColumn<QString>("pattern");
         QTest::addColumn<QString>("channels");
@@ -379,6 +407,8 @@ private slots:
         QTest::newRow("weekdays") << "%1 %5 1%2 March 2024.csv" << "x";
         QTest::newRow("ids") << "%1_3f2a9c1e-%4-4e0%2.csv" << "x";
         QTest::newRow("dots") << "%1.json.2k9%2q7c2m.ingestion-6d5f8c7b9.csv" << "x";
+        QTest::newRow("people") << "%6-%1-heavy%2_Board_2024-03-15T16.10.08.270.csv" << "x";
+        QTest::newRow("copies") << "%1%7.csv" << "x";
         QTest::newRow("rates") << "%1_Board_2024-03-1%2T16.10.08.270_C42732BE255C_%3_1.4.4.csv"
                                << "Accelerometer_x|Gyroscope_x";
     }
@@ -392,11 +422,12 @@ private slots:
             name.replace("%1", take % 2 == 0 ? "sit" : "walk").replace("%2", QString::number(take));
             name.replace("%3", file % 2 == 0 ? "Accelerometer_12.500Hz" : "Gyroscope_25.000Hz");
             name.replace("%4", std::array{"12ab", "face", "9c1e", "77d0"}[take]);
+            name.replace("%6", take < 2 ? "A" : "B").replace("%7", take < 2 ? "" : " - Copy");
             folder.add(name.replace("%5", std::array{"Monday", "Tuesday", "Friday", "Sunday"}[take]),
                        take_log(40, file));
         }
         const auto table = read_table({folder.path()});
-        QCOMPARE(joined(table->classes).remove("_Board"), "sit|walk");
+        QCOMPARE(joined(table->classes), "sit|walk");
         QTEST(channels_of(*table), "channels");
     }
 };

@@ -1,6 +1,7 @@
 // Small logs, and somewhere to put them.
 #pragma once
 
+#include "data/recordings/assemble.h"
 #include "data/recordings/table.h"
 #include "support/files.h"
 #include "support/random.h"
@@ -66,6 +67,24 @@ inline QString joined(const std::vector<std::string>& texts) {
         list << QString::fromStdString(text);
     }
     return list.join('|');
+}
+
+inline Sheet sheet_of(const std::string& path, const char* recipe = "{}") {
+    return read_recordings(path, Recipe::from_json(json(recipe)), {});
+}
+
+// "-*10|sit*10", for the runs of the last column.
+inline QString runs_of(const Sheet& sheet) {
+    const Column& labels = sheet.columns.back();
+    std::vector<std::string> runs;
+    for (int row = 0, first = 0; row < sheet.rows(); ++row) {
+        const std::string name = labels.text(labels.cells[row]);
+        if (row + 1 == sheet.rows() || labels.text(labels.cells[row + 1]) != name) {
+            runs.push_back(
+                fmt::format("{}*{}", name.empty() ? "-" : name, row + 1 - std::exchange(first, row + 1)));
+        }
+    }
+    return joined(runs);
 }
 
 // "wrist:2|ankle:2"

@@ -1,7 +1,6 @@
 // Devices with their own files and clocks, long tables, resampling, and labels as intervals.
 #include "data/fixtures.h"
 #include "data/infer/column_names.h"
-#include "data/recordings/assemble.h"
 #include "data/recordings/clock.h"
 #include "data/samples/new_data.h"
 
@@ -44,10 +43,6 @@ Signal tone(double hertz) {
     return [hertz](double seconds) { return std::sin(2 * std::numbers::pi * hertz * seconds); };
 }
 
-Sheet sheet_of(const std::string& path, const char* recipe = "{}") {
-    return read_recordings(path, Recipe::from_json(json(recipe)), {});
-}
-
 const std::vector<double>& cells_of(const Sheet& sheet, const std::string& name) {
     return sheet.columns.at(ColumnFinder(sheet).named(name)).cells;
 }
@@ -56,20 +51,6 @@ QString names_of(const Sheet& sheet) {
     std::vector<std::string> names(sheet.columns.size());
     std::ranges::transform(sheet.columns, names.begin(), &Column::name);
     return joined(names);
-}
-
-// "walk*3|-*2", for the runs of the last column.
-QString runs_of(const Sheet& sheet) {
-    const Column& labels = sheet.columns.back();
-    std::vector<std::string> runs;
-    for (int row = 0, first = 0; row < sheet.rows(); ++row) {
-        const std::string name = labels.text(labels.cells[row]);
-        if (row + 1 == sheet.rows() || labels.text(labels.cells[row + 1]) != name) {
-            runs.push_back(
-                fmt::format("{}*{}", name.empty() ? "-" : name, row + 1 - std::exchange(first, row + 1)));
-        }
-    }
-    return joined(runs);
 }
 
 // The key of the setting that the error points to.
@@ -556,6 +537,17 @@ private slots:
         QCOMPARE(daphnet->sequence.rows.size(), 417'906);
         QCOMPARE(joined(daphnet->classes), "freeze|no freeze");
         QCOMPARE(joined(daphnet->group_names), "S01|S02|S03|S06|S07");
+        const auto skab = read_table({real_data("skab.zip"), load_recipe("skab")});
+        QCOMPARE(devices_of(*skab), "pump:8");
+        QCOMPARE(skab->group_names.size(), 34);
+        QCOMPARE(read_table({real_data("skab.zip")})->roles.label, "anomaly");
+        // Its stamps come in bursts and go back in 24 files. Only two recordings really lost rows of both
+        // sensors.
+        const auto weda = read_table({real_data("weda.zip"), load_recipe("weda")});
+        QCOMPARE(devices_of(*weda), "watch:6");
+        QCOMPARE(joined(weda->classes), "fall|normal");
+        QCOMPARE(weda->sequence.recordings.size(), 969 + 2);
+        QCOMPARE(runs_of(*weda->sheet).count("fall"), 350);
     }
 };
 

@@ -349,7 +349,7 @@ private slots:
                  "'classes': {'1': 'on'}, 'alongside': {'y': 'y.txt'}, 'column-names': 'n.txt', "
                  "'devices': [{'name': 'a', 'columns': ['1-3']}], 'row-seconds': 0.5}");
         QCOMPARE(Recipe::from_json(full).to_json(), full);
-        VERIFY_REFUSED(load_recipe(R"({"version": 3})"), "newer Tacet");
+        VERIFY_REFUSED(load_recipe(R"({"version": 4})"), "newer Tacet");
         VERIFY_REFUSED(load_recipe(R"({"lable": "a"})"), "lable");
         VERIFY_REFUSED(load_recipe(R"({"window": 0})"), "window");
         VERIFY_REFUSED(load_recipe(R"({"features": ["median"]})"), "median");

@@ -111,6 +111,19 @@ private slots:
         }
     }
 
+    void bins_are_cut_where_the_classes_part() {
+        // Four classes of unequal shares lie side by side, so no equal share of the values ends where one
+        // does.
+        Dataset made = one_signal(6000, 3, 0, 0);
+        made.classes = fixtures::class_names(4);
+        const std::array edges{-1050, -130, 700};
+        for (std::size_t sample = 0; sample < made.labels.size(); ++sample) {
+            made.labels[sample] =
+                static_cast<int>(std::ranges::upper_bound(edges, made.features[3 * sample]) - edges.begin());
+        }
+        QVERIFY(simulate(made, {}, 1).class_scores()->accuracy > 0.98);
+    }
+
     void rare_classes_are_found() {
         for (int seed = 1; seed <= 4; ++seed) {
             for (const double share : {0.004, 0.02}) {

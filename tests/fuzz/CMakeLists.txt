@@ -1,5 +1,15 @@
 # Each *_fuzz.cpp is a fuzz target. It is linked with replay.cpp as a test and, with TACET_FUZZ, also with libFuzzer.
-# docs/data.md has the commands.
+# The tests replay 2,000 seeded mutations. For a longer run, give a number of inputs and a seed:
+#
+#     build/tests/bin/fuzz_formats 100000 7
+#
+# libFuzzer needs clang-19 and libclang-rt-19-dev. The replay saves a corpus for it to start from:
+#
+#     CC=clang-19 CXX=clang++-19 CXXFLAGS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all" \
+#         cmake -B build/fuzz -G Ninja -DTACET_FUZZ=ON
+#     cmake --build build/fuzz --target fuzzers
+#     mkdir corpus && build/tests/bin/fuzz_formats 300 1 corpus
+#     build/fuzz/bin/formats_fuzz corpus -max_total_time=60
 option(TACET_FUZZ "Also link the fuzz targets with libFuzzer (Clang only)" OFF)
 find_package(LibArchive REQUIRED)
 

@@ -95,7 +95,7 @@ NameKind name_kind(const std::string& name, int* rank) {
          list("subject participant person user patient volunteer proband subj group animal session "
               "recording trial batch experiment file filename")},
         {NameKind::time, time_words()},
-        {NameKind::calendar, list("year month day hour minute second weekday")},
+        {NameKind::calendar, list("year month day hour minute second weekday dt")},
         {NameKind::row_number,
          list("# row line sample seq sequence frame packet record unnamed uuid table counter crc checksum")}};
     QStringList words = words_of(name);
@@ -140,22 +140,24 @@ bool mentions_rows(const std::string& name) {
 }
 
 bool names_time_part(const std::string& name) {
-    static const QStringList parts =
-        list("year yr yyyy month mon day dd doy dow week hour hours hr hh minute minutes min mm second "
-             "seconds sec secs ss ms msec millis millisecond milliseconds us usec microsecond "
-             "microseconds ns nsec nsecs nanosec nanoseconds subsec subseconds fraction");
+    static const QStringList parts = list(
+        "year yr yyyy month mon day dd doy dow week hour hours hr hh minute minutes min mm second "
+        "seconds sec secs ss ms msec millis millisecond milliseconds us usec microsecond "
+        "microseconds ns nsec nsecs nanosec nanoseconds subsec subseconds fraction milli micro nano nanos");
     static const QStringList fillers = list("time stamp timestamp header field rtc gps utc of julian");
     return consists_of(name, parts, fillers);
 }
 
 bool names_annotation(const std::string& name) {
+    // Those of the first list are so in any company, as in "label_rater2" and "Machine failure".
+    static const QStringList sure =
+        list("label labels anomaly anomalies anomalous changepoint failure annotation "
+             "annotated annotator rater truth groundtruth");
     static const QStringList marks =
-        list("label labels class activity gesture anomaly anomalies anomalous changepoint outlier "
-             "fault failure attack annotation annotated truth groundtruth gt behaviour behavior "
-             "prediction predicted");
+        list("class activity gesture outlier fault attack gt behaviour behavior prediction predicted") + sure;
     static const QStringList fillers =
         list("is has flag id code type name true ground manual fine coarse sub main binary");
-    return consists_of(name, marks, fillers) || folded(name) == "change_point";
+    return consists_of(name, marks, fillers) || has_word(name, sure) || folded(name) == "change_point";
 }
 
 bool names_sensor(const std::string& name) {

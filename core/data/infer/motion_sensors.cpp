@@ -17,6 +17,8 @@
 namespace tacet {
 namespace {
 
+constexpr std::size_t most_sensor_columns = 512; // More columns hold features, not the readings of sensors.
+
 // The name of a column or a device, taken apart.
 struct MotionName {
     std::string kind; // It is "accelerometer", "gyroscope", "magnetometer" or empty.
@@ -26,7 +28,7 @@ struct MotionName {
 
 std::string kind_of_word(const QString& word) {
     static const QRegularExpression kinds(
-        "^(?:(a|acc|accl|acce|accel|accelerometer|acceleration)|"
+        "^(?:(a|ac|acc|accl|acce|accel|accelerometer|acceleration)|"
         "(g|gyr|gyro|gyroscope)|(m|mag|magn|magnet|magnetometer|compass))$");
     constexpr std::array names{"", "accelerometer", "gyroscope", "magnetometer"};
     return names[std::max(0, kinds.match(word).lastCapturedIndex())];
@@ -35,11 +37,16 @@ std::string kind_of_word(const QString& word) {
 MotionName read_motion_name(const std::string& name) {
     static const QRegularExpression unit(R"([(\[][^()\[\]]{2,}[)\]]\s*$|[(\[][gG][)\]]\s*$)");
     static const QRegularExpression word(R"(\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*|\d+)");
+    static const QRegularExpression turning("angular.?(velocity|rate|speed)|rotation.?rate",
+                                            QRegularExpression::CaseInsensitiveOption);
     QStringList words;
-    for (auto found = word.globalMatch(QString::fromStdString(name).remove(unit)); found.hasNext();) {
+    for (auto found = word.globalMatch(QString::fromStdString(name).remove(unit).replace(turning, " gyro "));
+         found.hasNext();) {
         const QString text = found.next().captured().toLower();
-        // Examples are "ax", "gyroz" and "xacc".
-        if (QStringLiteral("xyz").contains(text.back()) && !kind_of_word(text.chopped(1)).empty()) {
+        // Examples are "ax", "gyroz" and "xacc". "gy" is an axis unless another follows, as in "GyX".
+        if (text == "gy" && found.hasNext() && QStringLiteral("XYZ").contains(found.peekNext().captured())) {
+            words << "gyro";
+        } else if (QStringLiteral("xyz").contains(text.back()) && !kind_of_word(text.chopped(1)).empty()) {
             words << text.chopped(1) << text.right(1);
         } else if (QStringLiteral("xyz").contains(text.front()) && !kind_of_word(text.mid(1)).empty()) {
             words << text.left(1) << text.mid(1);
@@ -123,15 +130,16 @@ std::vector<SensorInput> make_board(const Sheet& sheet, Roles& roles) {
 }
 
 // Sets of three columns whose names differ only in x, y and z, or for a known kind in a last number.
-std::vector<std::vector<int>> guess_axes(const Sheet& sheet, const std::vector<int>& columns, bool windowed) {
+// They are given as places in `names`.
+std::vector<std::vector<int>> guess_axes(const std::vector<std::string>& names, bool windowed) {
     // These are no vectors, or no longer turn as vectors do.
     static const QRegularExpression other(
         "^(mean|std|sd|dev|deviation|var|variance|min|max|rms|mad|iqr|energy|entropy|peak|"
         "range|abs|skewness|kurtosis|fft|orientation|euler|angle|quat|quaternion|"
         "pos|position|gps|joystick|touch|color|colour)$");
     std::map<std::pair<std::string, QStringList>, std::multimap<int, int>> stems;
-    for (const int column : columns) {
-        MotionName name = read_motion_name(sheet.columns[column].name);
+    for (int column = 0; column < std::ssize(names); ++column) {
+        MotionName name = read_motion_name(names[column]);
         if (name.axis < 0 && !name.kind.empty() && !name.rest.empty() && name.rest.back().size() == 1 &&
             name.rest.back()[0].isDigit() && windowed) {
             name.axis = name.rest.takeLast().toInt();
@@ -176,12 +184,66 @@ std::vector<std::vector<int>> stated_axes(const Sheet& sheet, const Recipe& reci
     return found;
 }
 
-} // namespace
+std::string wearer_name(const QStringList& words) {
+    const std::string name = words.join('_').toStdString();
+    return name.empty() || parse_number(name) ? lone_device_name + name : name;
+}
 
-std::vector<DeviceColumns> unite_motion_sensors(std::vector<DeviceColumns> devices, const Recipe& recipe) {
-    if (recipe.version < 3 || recipe.one_device) {
-        return devices;
+// Prefixes part the axes of "xAcc" and "ax1", and mix the wearers of "acc_x_hip" and "acc_x_arm". This makes
+// a device of each wearer's accelerometer and gyroscope, and keeps any other sensor's three axes together.
+void regroup_axes(std::vector<DeviceColumns>& devices, bool one_device) {
+    std::vector<std::string> names;
+    std::vector<std::size_t> owners;
+    for (std::size_t device = 0; device < devices.size(); ++device) {
+        names.insert(names.end(), devices[device].columns.begin(), devices[device].columns.end());
+        owners.resize(names.size(), device);
     }
+    if (names.size() > most_sensor_columns) {
+        return;
+    }
+    const std::vector<std::vector<int>> triples = guess_axes(names, one_device);
+    std::vector<MotionName> sensors;
+    std::set<std::pair<QStringList, std::string>> worn;
+    for (const std::vector<int>& three : triples) {
+        static const QStringList of_no_wearer{"linear", "user", "total", "raw", "uncalibrated", "axis"};
+        MotionName& name = sensors.emplace_back(read_motion_name(names[three[0]]));
+        name.rest.removeIf([&](const QString& word) { return !one_device && of_no_wearer.contains(word); });
+        worn.emplace(name.rest, name.kind);
+    }
+    std::map<std::string, std::vector<int>> members;
+    for (std::size_t sensor = 0; sensor < sensors.size(); ++sensor) {
+        QStringList words = sensors[sensor].rest;
+        if (const std::string& kind = sensors[sensor].kind;
+            one_device || !worn.contains({words, "accelerometer"}) || !worn.contains({words, "gyroscope"})) {
+            words << (kind.empty() ? "axes" : QString::fromStdString(kind));
+        }
+        std::ranges::copy(triples[sensor], std::back_inserter(members[wearer_name(words)]));
+    }
+    std::vector<std::string> new_owners(names.size());
+    for (const auto& [name, columns] : members) {
+        const auto owner_of = [&](int column) { return owners[column]; };
+        if (std::ranges::adjacent_find(columns, std::not_equal_to(), owner_of) != columns.end()) {
+            for (const int column : columns) {
+                new_owners[column] = name;
+            }
+        }
+    }
+    if (std::ranges::all_of(new_owners, &std::string::empty)) {
+        return;
+    }
+    std::vector<DeviceColumns> regrouped;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+        const std::string& name =
+            new_owners[column].empty() ? devices[owners[column]].name : new_owners[column];
+        const auto known = std::ranges::find(regrouped, name, &DeviceColumns::name);
+        (known != regrouped.end() ? *known : regrouped.emplace_back(DeviceColumns{name}))
+            .columns.push_back(names[column]);
+    }
+    devices = std::move(regrouped);
+}
+
+// Devices that are named like "acc" and "gyro", or "LeftAcc" and "LeftGyro", become one.
+void unite_by_device_names(std::vector<DeviceColumns>& devices) {
     constexpr std::size_t most_columns = 4; // More than three axes and a magnitude are several sensors.
     std::map<QStringList, std::multimap<std::string, std::size_t>> wearers;
     for (std::size_t index = 0; index < devices.size(); ++index) {
@@ -195,8 +257,7 @@ std::vector<DeviceColumns> unite_motion_sensors(std::vector<DeviceColumns> devic
         }
     }
     for (const auto& [wearer, kinds] : wearers) {
-        std::string name = wearer.join('_').toStdString();
-        name = name.empty() || parse_number(name) ? lone_device_name + name : name;
+        const std::string name = wearer_name(wearer);
         if (kinds.count("accelerometer") != 1 || kinds.count("gyroscope") != 1 ||
             std::ranges::count(devices, name, &DeviceColumns::name) > 0) {
             continue;
@@ -212,19 +273,29 @@ std::vector<DeviceColumns> unite_motion_sensors(std::vector<DeviceColumns> devic
         devices[*members.begin()] = std::move(united);
     }
     std::erase_if(devices, [](const DeviceColumns& device) { return device.columns.empty(); });
+}
+
+} // namespace
+
+std::vector<DeviceColumns> unite_motion_sensors(std::vector<DeviceColumns> devices, const Recipe& recipe) {
+    if (recipe.version >= 3) {
+        if (!recipe.one_device) {
+            unite_by_device_names(devices);
+        }
+        regroup_axes(devices, recipe.one_device);
+    }
     return devices;
 }
 
 std::vector<DeviceSensors> find_sensors(const Sheet& sheet, const Recipe& recipe, Roles& roles) {
-    constexpr std::size_t most_columns = 512; // Wider devices hold features, not the readings of sensors.
     std::vector<DeviceSensors> found;
     if (recipe.one_device) {
         found.push_back({make_board(sheet, roles)});
     }
     for (std::size_t device = found.size(); device < roles.devices.size(); ++device) {
         const std::vector<int>& columns = roles.devices[device].columns;
-        found.push_back(
-            {columns.size() <= most_columns ? sensors_by_kind(sheet, columns) : std::vector<SensorInput>()});
+        found.push_back({columns.size() <= most_sensor_columns ? sensors_by_kind(sheet, columns)
+                                                               : std::vector<SensorInput>()});
     }
 
     struct Place {
@@ -244,9 +315,13 @@ std::vector<DeviceSensors> find_sensors(const Sheet& sheet, const Recipe& recipe
                 places[columns[channel]].sensor = sensor;
             }
         }
-        if (recipe.axes.empty() && columns.size() <= most_columns) {
-            std::ranges::move(guess_axes(sheet, columns, recipe.window_length() > 1),
-                              std::back_inserter(axes));
+        if (recipe.axes.empty() && columns.size() <= most_sensor_columns) {
+            std::vector<std::string> names(columns.size());
+            std::ranges::transform(columns, names.begin(),
+                                   [&](int column) { return sheet.columns[column].name; });
+            for (const std::vector<int>& three : guess_axes(names, recipe.window_length() > 1)) {
+                axes.push_back({columns[three[0]], columns[three[1]], columns[three[2]]});
+            }
         }
     }
     for (const std::vector<int>& columns : axes) {

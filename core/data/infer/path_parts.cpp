@@ -57,7 +57,8 @@ std::vector<PathSpan> words_or_numbers(const QString& path, PathSpan name, bool 
     std::erase_if(parts, [&](const PathSpan& part) {
         const QString text = part.in(path);
         const bool of_date = dated && part.begin != first && text.contains(calendar);
-        return text == "*" || (has_digit(text) || of_date) != numbers;
+        const bool of_copy = part.begin != first && text == "Copy"; // Windows names copies so.
+        return text == "*" || (has_digit(text) || of_date || of_copy) != numbers;
     });
     return parts;
 }
@@ -174,6 +175,36 @@ bool has_date_or_id(const std::string& name) {
     return QString::fromStdString(name).contains(id);
 }
 
+// The one part of a logger's long names that tells the classes. The rest is then the same in all, as
+// "MetaWear" is, or the first part is a letter that stands for a person.
+std::optional<std::string> telling_part(const std::vector<std::string>& paths) {
+    const auto values = [&](const char* source) {
+        std::set<std::string> found;
+        for (const std::string& path : paths) {
+            found.insert(path_part(source, path).value_or(""));
+        }
+        return found;
+    };
+    const auto is_word = [](const std::string& text) {
+        return text.size() > 1 && !has_digit(QString::fromStdString(text));
+    };
+    const std::set<std::string> names = values("@name");
+    const std::set<std::string> firsts = values("@part1");
+    const std::set<std::string> seconds = values("@part2");
+    if (firsts.size() > 1 && firsts.size() == names.size() && firsts != names &&
+        std::ranges::all_of(firsts, is_word) && std::ranges::all_of(names, [&](const std::string& name) {
+            return name.substr(name.find('_') + 1) == names.begin()->substr(names.begin()->find('_') + 1);
+        })) {
+        return "@part1";
+    }
+    if (firsts.size() > 1 &&
+        std::ranges::all_of(firsts, [](const std::string& text) { return text.size() == 1; }) &&
+        seconds.size() > 1 && std::ranges::all_of(seconds, is_word)) {
+        return "@part2";
+    }
+    return std::nullopt;
+}
+
 // Whether the texts have one length, and some mix letters with digits while others have no digit.
 bool are_random_ids(const QStringList& texts) {
     constexpr int shortest_id = 4;
@@ -270,7 +301,7 @@ bool names_classes(const std::string& source, const std::vector<std::string>& pa
            std::ranges::none_of(words, [](const std::string& word) { return splits.contains(word); });
 }
 
-std::string name_without_ids(const std::vector<std::string>& paths) {
+std::string name_without_ids(const std::vector<std::string>& paths, int version) {
     std::map<qsizetype, QStringList> after_dot; // The key is the number of dots before the text.
     QStringList last_parts;
     for (const std::string& path : paths) {
@@ -287,14 +318,28 @@ std::string name_without_ids(const std::vector<std::string>& paths) {
             return "@stem";
         }
     }
+    const char* usual = are_random_ids(last_parts) ? R"(@([^/]+)[ _-]\w+\.\w+$)" : "@name";
+    if (version < 3) {
+        return usual;
+    }
     // Edge Impulse's names are like "walk.json.2k97q7c2m.ingestion-6d5f8c7b9-4f7kq.json".
     const auto has_id_after_words = [](const std::string& path) {
         const std::string stem = path_part("@stem", path).value_or("");
-        return !has_digit(QString::fromStdString(stem)) && has_date_or_id(path_part("@file", path).value_or("").substr(stem.size()));
+        return !has_digit(QString::fromStdString(stem)) &&
+               has_date_or_id(path_part("@file", path).value_or("").substr(stem.size()));
     };
-    const auto is_plain = [](const std::string& path) { return path_part("@stem", path) == path_part("@name", path); };
-    if (std::ranges::all_of(paths, has_id_after_words) && !std::ranges::all_of(paths, is_plain) && names_classes("@stem", paths)) {
+    const auto is_plain = [](const std::string& path) {
+        return path_part("@stem", path) == path_part("@name", path);
+    };
+    if (std::ranges::all_of(paths, has_id_after_words) && !std::ranges::all_of(paths, is_plain) &&
+        names_classes("@stem", paths)) {
         return "@stem";
+    }
+    const auto has_id = [](const std::string& path) {
+        return has_date_or_id(path.substr(path.rfind('/') + 1));
+    };
+    if (const auto part = std::ranges::all_of(paths, has_id) ? telling_part(paths) : std::nullopt) {
+        return *part;
     }
     // Some pieces of a long id have no digit by chance. Words that were meant come in every name, and recur.
     std::map<std::string, int> tails;
@@ -304,9 +349,6 @@ std::string name_without_ids(const std::vector<std::string>& paths) {
         ++tails[join({words.begin() + static_cast<std::ptrdiff_t>(std::min(lead, words.size())), words.end()},
                      " ")];
     }
-    const auto has_id = [](const std::string& path) {
-        return has_date_or_id(path.substr(path.rfind('/') + 1));
-    };
     const auto length = [](const auto& tail) {
         return tail.first.empty() ? -1 : std::ranges::count(tail.first, ' ');
     };
@@ -316,15 +358,15 @@ std::string name_without_ids(const std::vector<std::string>& paths) {
         names_classes("@words", paths)) {
         return "@words";
     }
-    return are_random_ids(last_parts) ? R"(@([^/]+)[ _-]\w+\.\w+$)" : "@name";
+    return usual;
 }
 
-std::string folder_without_ids(const std::vector<std::string>& paths, int levels_up) {
+std::string folder_without_ids(const std::vector<std::string>& paths, int levels_up, int version) {
     const std::string folder = levels_up == 1 ? "@folder" : fmt::format("@folder{}", levels_up);
     const auto has_id = [&](const std::string& path) {
         return has_date_or_id(path_part(folder, path).value_or(""));
     };
-    return std::ranges::all_of(paths, has_id) ? folder + ":words" : folder;
+    return version >= 3 && std::ranges::all_of(paths, has_id) ? folder + ":words" : folder;
 }
 
 std::vector<PathPiece> path_pieces(const std::string& path) {

@@ -33,11 +33,12 @@ bool in_training_folder(const std::string& path);
 bool names_classes(const std::string& source, const std::vector<std::string>& paths);
 
 // The source that gives the words of the files' names without their ids. That is "@name" unless some ids
-// consist of letters alone, as in "walk.4f7kq2ma.csv" and "walk.qwmnbvtr.csv".
-std::string name_without_ids(const std::vector<std::string>& paths);
+// consist of letters alone, as in "walk.4f7kq2ma.csv" and "walk.qwmnbvtr.csv". Recipes before `version` 3
+// keep the classes that they gave.
+std::string name_without_ids(const std::vector<std::string>& paths, int version);
 
 // The same for a folder, whose name may end in the date of a recording.
-std::string folder_without_ids(const std::vector<std::string>& paths, int levels_up);
+std::string folder_without_ids(const std::vector<std::string>& paths, int levels_up, int version);
 
 // One word or number of a path, for users to point at.
 struct PathPiece {

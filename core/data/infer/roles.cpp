@@ -115,7 +115,8 @@ private:
     // A logger writes its events, and people their notes, in a column that is otherwise empty.
     bool holds_events(int column) const {
         const ColumnFacts& f = facts(column);
-        return (f.is_text() && f.missing > 9 * f.texts) ||
+        const bool has_no_heading = sheet_.named && name(column) == fmt::format("column{}", column + 1);
+        return ((f.is_text() || has_no_heading) && f.missing > 9 * (f.is_text() ? f.texts : f.numbers)) ||
                (has_few_codes(column) && f.texts + f.missing > 0 && is_optional_name(name(column)));
     }
 
@@ -220,8 +221,10 @@ private:
             return open(c) && kinds_[c] == NameKind::other && repeats(c) && !sheet_.columns[c].has_dates &&
                    declared(c) != Declared::no_reading;
         };
+        const int version = recipe_.version;
         for (const std::string& source :
-             {folder_without_ids(paths_, 1), name_without_ids(paths_), folder_without_ids(paths_, 2)}) {
+             {folder_without_ids(paths_, 1, version), name_without_ids(paths_, version),
+              folder_without_ids(paths_, 2, version)}) {
             if (roles_.label.empty() && source != recipe_.group && names_classes(source, paths_) &&
                 !(candidate(width_ - 1) && facts(width_ - 1).is_text() && !holds_events(width_ - 1))) {
                 roles_.label = source;
@@ -259,7 +262,9 @@ private:
 
     void guess_group() {
         const auto usable = [&](int c) {
-            return facts(c).distinct >= 2 && facts(c).distinct < sheet_.rows();
+            // An "entry_id" that counts the rows would put neighbours on both sides of the split.
+            return facts(c).distinct >= 2 && facts(c).distinct < sheet_.rows() &&
+                   !runs_one_way(sheet_, facts(c));
         };
         int column = best([&](int c) { return kinds_[c] == NameKind::group && usable(c); });
         if (column < 0) {
@@ -280,8 +285,8 @@ private:
             // subject.
             roles_.group = "@path";
             const bool by_folder = roles_.label == "@folder" || roles_.label.starts_with("@folder:");
-            const bool by_id =
-                recipe_.label.empty() && roles_.label != "@name" && roles_.label == name_without_ids(paths_);
+            const bool by_id = recipe_.label.empty() && roles_.label != "@name" &&
+                               roles_.label == name_without_ids(paths_, recipe_.version);
             for (const char* source :
                  {by_folder ? "@file" : "@folder", roles_.label == "@name" ? "@number" : "@path"}) {
                 const std::set<std::string> parts = path_parts(source);
@@ -371,15 +376,25 @@ private:
                one_to_one(sheet_.columns[column], sheet_.columns[other]);
     }
 
-    // Text that only divides the classes more finely or more coarsely was written by whoever labelled them.
+    // Text that only divides the classes more finely or more coarsely, or that names them, was written by
+    // whoever labelled them. So were numbers for three classes or more; two may be those of a switch.
     bool is_another_label(int column) const {
         if (kinds_[column] == NameKind::label || (has_few_codes(column) && names_annotation(name(column)))) {
             return true;
         }
         const int label = finder_.named(roles_.label);
-        return label >= 0 && facts(column).is_text() && repeats(column) &&
-               sheet_.rows() >= rows_to_see_a_trend &&
-               (restates(column, roles_.label) ||
+        if (label < 0 || !repeats(column) || sheet_.rows() < rows_to_see_a_trend) {
+            return false;
+        }
+        if (!facts(column).is_text()) {
+            return facts(column).whole && facts(column).distinct > 2 && recipe_.version >= 3 &&
+                   restates(column, roles_.label);
+        }
+        const auto is_class = [&](const std::string& text) {
+            return text.size() > 1 && std::ranges::count(sheet_.columns[label].texts(), text) > 0;
+        };
+        return (restates(column, roles_.label) ||
+                std::ranges::count_if(sheet_.columns[column].texts(), is_class) > 2 ||
                 (sheet_.rows() >= rows_to_see_a_trend * facts(column).distinct && !marks_blocks(column) &&
                  (determines(sheet_.columns[column], sheet_.columns[label]) ||
                   determines(sheet_.columns[label], sheet_.columns[column]))));

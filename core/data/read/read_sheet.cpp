@@ -38,7 +38,7 @@ std::vector<std::string> names_of(const Sheet& sheet) {
 
 // Phone apps write such files beside their readings, to describe the phone and the recording.
 bool describes_recording(const std::string& path) {
-    static const QRegularExpression metadata(R"((^|/)(meta/(device|time)|meta_?data)\.\w+$)",
+    static const QRegularExpression metadata(R"((^|/)(meta/(device|time)|meta_?data( device| time)?)\.\w+$)",
                                              QRegularExpression::CaseInsensitiveOption);
     return metadata.match(QString::fromStdString(path)).hasMatch();
 }

@@ -27,7 +27,8 @@ void settle_short_clocks(Column& column, Warnings& warnings) {
             cell = std::isnan(cell) ? cell : cell / 60;
         }
         column.has_short_clocks = false;
-    } else if (!column.cells.empty() && column.cells[0] < hour) {
+    } else if (!column.cells.empty() && column.cells[0] < hour && !names_start(column.name) &&
+               !names_end(column.name)) {
         warnings.add(
             "\"{}\" is read as hours and minutes. If it counts minutes and seconds, put mm:ss in its name.",
             column.name);

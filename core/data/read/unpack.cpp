@@ -340,8 +340,9 @@ private:
                              packed.path.substr(dot);
                 inner.alone = false;
             }
-            // A workbook that was chosen by its name gives all its worksheets.
-            if (!packed.alone || inner.alone || visitor_.wants(inner.path)) {
+            // A workbook that was chosen by its name gives all its worksheets, but for those about the phone.
+            if (inner.alone || (packed.alone ? visitor_.wants(inner.path)
+                                             : sheets.size() == 1 || !sheet.name.starts_with("Metadata"))) {
                 Scanner text{sheet.text};
                 visitor_.take(inner, [&] { return text.take_first(block_size); });
             }

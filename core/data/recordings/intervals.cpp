@@ -204,6 +204,7 @@ public:
         }
         read_bounds();
         find_schedules();
+        settle_short_clocks();
         if (settings_.interval_unit.empty()) {
             guess_unit();
         }
@@ -219,6 +220,12 @@ public:
             check_sharing(schedule);
             covered = label_rows(schedule, names, labels) || covered;
             matched = matched || !schedule.intervals.empty();
+        }
+        if (!covered && starts_ == ends_) {
+            throw InputError("The labels in {} mark moments, which last for no row.",
+                             intervals_.files[0].path)
+                .fixed_by("interval-columns", "If each lasts until the next, give only the columns of its "
+                                              "time and its label, as in --interval-columns 1,3.");
         }
         if (!covered && (matched || settings_.background.empty())) {
             throw InputError("No interval of {} covers a row of readings.", intervals_.files[0].path)
@@ -417,6 +424,32 @@ private:
         }
         for (Schedule& schedule : schedules_) {
             std::ranges::stable_sort(schedule.targets, {}, &Target::first);
+        }
+    }
+
+    // "1:30" was read as hours and minutes. It is minutes and seconds if only those fit the recordings.
+    void settle_short_clocks() {
+        const bool is_time_of_day =
+            clock_ >= 0 && sheet_.columns[clock_].has_dates && std::ranges::min(times_) > 3600;
+        if (!start_column().has_short_clocks || is_time_of_day) {
+            return;
+        }
+        double latest = 0;
+        double longest = 0;
+        for (const Schedule& schedule : schedules_) {
+            for (const Interval& interval : schedule.intervals) {
+                latest = std::max(latest, last_bound(interval));
+            }
+            for (const Target& target : schedule.targets) {
+                longest = std::max({longest, (target.last - target.first) * tick_,
+                                    static_cast<double>(target.rows.size()) * recipe_.period.value_or(0)});
+            }
+        }
+        const bool counts_minutes = latest > 2 * longest && latest / 60 < 2 * longest;
+        for (Schedule& schedule : counts_minutes ? std::span(schedules_) : std::span<Schedule>()) {
+            for (Interval& interval : schedule.intervals) {
+                interval = {interval.start / 60, interval.end / 60, interval.row};
+            }
         }
     }
 

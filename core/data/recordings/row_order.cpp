@@ -98,6 +98,18 @@ std::vector<ClockJump> unwrap_clock(std::span<double> times, bool dates) {
             times[at] = offset + (before + next) / 2;
         }
     }
+    // A log may start before its clock is set, and end in the middle of a stamp.
+    if (constexpr std::size_t fewest_rows = 10; times.size() >= fewest_rows) {
+        constexpr double far_steps = 1000;
+        const std::size_t last = times.size() - 1;
+        const double step = (times[last - 1] - times[1]) / static_cast<double>(last - 2);
+        if (step > 0 && times[1] - times[0] > far_steps * step * static_cast<double>(last)) {
+            times[0] = times[1] - step;
+        }
+        if (step > 0 && times[last] < times[1] - far_steps * step) {
+            times[last] = times[last - 1] + step;
+        }
+    }
     return jumps;
 }
 

@@ -116,7 +116,8 @@ std::shared_ptr<const Table> make_table(const LoadedSheet& loaded, const Recipe&
     if (roles.label.empty()) {
         throw InputError("Nothing in {} looks like a label.", loaded.name)
             .fixed_by("label", "Name its column with --label, or give --label @folder or "
-                               "--label @name to take it from the names of folders or files.");
+                               "--label @name to take it from the names of folders or files. Name a file of "
+                               "labels with --intervals.");
     }
     if (roles.devices.empty()) {
         throw InputError("{} has no column of readings. {}", loaded.name, join(roles.warnings.list(), " "));

@@ -24,8 +24,10 @@ bool is_cbor_map(std::string_view bytes) {
 
 bool is_edge_impulse(std::string_view first_bytes) {
     const auto has = [&](std::string_view word) { return first_bytes.find(word) != std::string_view::npos; };
-    return (first_bytes.starts_with('{') || is_cbor_map(first_bytes)) && has("payload") &&
-           (has("interval_ms") ? has("sensors") : has("protected") && has("signature"));
+    const std::size_t start =
+        first_bytes.find_first_not_of("\xEF\xBB\xBF \t\r\n"); // A byte-order mark may lead.
+    return ((start < first_bytes.size() && first_bytes[start] == '{') || is_cbor_map(first_bytes)) &&
+           has("payload") && (has("interval_ms") ? has("sensors") : has("protected") && has("signature"));
 }
 
 void read_edge_impulse(const QByteArray& bytes, RowWriter& rows) {

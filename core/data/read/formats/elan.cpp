@@ -38,7 +38,9 @@ std::optional<Annotation> read_elan_line(ElanFields fields, bool& sure) {
         parse_seconds(fields[0])) {
         return std::nullopt;
     }
-    sure = has_duration || spellings > 1 || (first == 2 && fields[1].empty());
+    sure = has_duration || spellings > 1 || (first == 2 && fields[1].empty()) ||
+           (text + 1 == fields.size() && !parse_seconds(fields[text]) &&
+            fields[first].find_first_of(".:") != std::string::npos && end > start);
     // Where each class has a tier of its own, the annotations are left empty.
     return Annotation{
         start, end, {fields[text].empty() ? fields[0] : fields[text], fields[text].empty() ? "" : fields[0]}};
