@@ -36,7 +36,7 @@ QByteArray motion_log() {
             fmt::format("p{},{:.2f},{:.4f},{:.4f},{:.2f},{:.2f},{:.2f},{:.2f},{},{}\n", row / subject_rows,
                         row % subject_rows / 50.0, 0.8 * std::cos(angle), 0.8 * std::sin(angle),
                         row % 2 == 0 ? 0.6 : -0.6, 80 * std::cos(angle), 80 * std::sin(angle),
-                        row % 2 == 0 ? 60.0 : -60.0, row % 2 == 0 ? row : -row, label_of(row));
+                        row % 2 == 0 ? 60.0 : -60.0, row % 2 == 0 ? row / 2 : -(row + 1) / 2, label_of(row));
     }
     return QByteArray::fromStdString(text);
 }
@@ -289,8 +289,8 @@ private slots:
                 QCOMPARE(stream.push(readings), row % 4 == 0);
                 if (row % 4 == 0) {
                     QCOMPARE(readings[0], data.example(row / 4).readings[0]);
-                    // The last four marks are r, 1 - r, r - 2 and 3 - r.
-                    QCOMPARE(data.example(row / 4).readings[6], !average ? row : row == 0 ? 0 : 1);
+                    // The last four marks are two pairs of opposite numbers.
+                    QCOMPARE(data.example(row / 4).readings[6], average ? 0 : row / 2);
                 }
             }
         }
@@ -343,7 +343,8 @@ private slots:
                 std::map<std::string, int> rows;
                 for (const std::int16_t feature : copies.features_of(sample).last(8)) {
                     RC_ASSERT(!forbidden.contains(feature));
-                    ++rows[label_of(static_cast<int>(std::abs(mark.value_of_feature(feature))))];
+                    const int value = static_cast<int>(mark.value_of_feature(feature));
+                    ++rows[label_of(value >= 0 ? 2 * value : -2 * value - 1)];
                 }
                 const int most = std::ranges::max_element(rows, {}, [](const auto& entry) {
                                      return entry.second;
