@@ -56,7 +56,7 @@ Plot::Plot(QWidget* parent)
     canvas_->setFocusPolicy(Qt::NoFocus);
     canvas_->installEventFilter(this);
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumSize(200, 180);
+    setMinimumSize(200, 140);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 

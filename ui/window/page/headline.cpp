@@ -41,7 +41,7 @@ void Headline::paintEvent(QPaintEvent*) {
                           bool alarming = false) {
         // Shrink a little before cutting anything off.
         const double fit = 1.0 * rest.width() / (QFontMetrics(font).horizontalAdvance(text) + 8);
-        painter.setFont(scaled(font, std::clamp(fit, font.bold() ? 0.6 : 0.8, 1.0), font.bold()));
+        painter.setFont(scaled(font, std::clamp(fit, font.bold() ? 0.6 : 0.75, 1.0), font.bold()));
         painter.setPen(alarming ? Colour{Colour::Family::bad}.in(palette()) : palette().color(role));
         painter.drawText(rest, painter.fontMetrics().elidedText(text, Qt::ElideRight, rest.width()));
         rest.setTop(rest.top() + QFontMetrics(font).height());

@@ -29,7 +29,7 @@ void draw_elided(QPainter& painter, const QRectF& box, int alignment, const QStr
 NetworkDiagram::NetworkDiagram() {
     setObjectName("network");
     setAccessibleName("Network replay");
-    setMinimumSize(180, 150);
+    setMinimumSize(180, 140);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 

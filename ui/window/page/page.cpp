@@ -27,6 +27,12 @@ constexpr int gap = 6;
 
 // QTabWidget paints only a frame, which here would be a stray line under the playback bar.
 class BareTabs : public QTabWidget {
+public:
+    // The window's least size counts one line for each sentence, so this is room for those that wrap.
+    QSize minimumSizeHint() const override {
+        return QTabWidget::minimumSizeHint() + QSize(0, 4 * fontMetrics().height());
+    }
+
 protected:
     void paintEvent(QPaintEvent*) override {}
 };
@@ -40,10 +46,10 @@ Page::Page(RunKind kind, Workspace& workspace, QMenu& data_choices)
       pace_(new PaceControl(workspace)), live_(new WatchPanel(this)) {
     setObjectName(qt(kind_name(kind)));
     notice_->setObjectName("notice");
-    auto* figures = new QHBoxLayout;
+    figures_ = new QHBoxLayout;
     for (Headline*& headline : headlines_) {
         headline = new Headline;
-        figures->addWidget(headline, 1);
+        figures_->addWidget(headline);
     }
     auto* results = new QVBoxLayout;
     auto* summary = new QVBoxLayout(summary_);
@@ -51,7 +57,7 @@ Page::Page(RunKind kind, Workspace& workspace, QMenu& data_choices)
     introduction_->setObjectName("introduction");
     introduction_->setMinimumWidth(1);
     summary->addWidget(introduction_);
-    summary->addLayout(figures);
+    summary->addLayout(figures_);
     summary->addWidget(pace_);
     results->addWidget(summary_);
     results->addWidget(tabs_, 1);
@@ -272,7 +278,9 @@ void Page::refresh() {
     }
     const auto tiles = texts.events ? std::array{*texts.events, texts.accuracy, texts.traffic, texts.life}
                                     : std::array{texts.accuracy, texts.traffic, texts.life, texts.flash};
+    const auto widths = texts.events ? std::array{6, 7, 6, 8} : std::array{7, 6, 8, 5};
     for (int index = 0; const HeadlineText& text : tiles) {
+        figures_->setStretch(index, widths.at(index));
         headlines_.at(index++)->set(text, updater_.settled() || updater_.watching());
     }
     playback_->setVisible(view_name() == "overview" || view_name() == "rounds");

@@ -67,7 +67,8 @@ private:
     QBoxLayout* exports_ = nullptr;
     QWidget* steps_;
     std::array<Headline*, 4> headlines_{};
-    QWidget* summary_; // The introduction and the headlines.
+    QBoxLayout* figures_ = nullptr; // It holds the headlines.
+    QWidget* summary_;              // The introduction and the headlines.
     QLabel* introduction_;
     std::vector<SettingsForm*> frontier_forms_;
     Notice* notice_;
