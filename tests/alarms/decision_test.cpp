@@ -273,7 +273,8 @@ private slots:
                                          "--event fall --false-alarms 30 "
                                          "--sensitivity 1 --steps 150 --json --save falls.tacet" +
                                          options)
-                                         .json()["events"]["fall"]
+                                         .json()
+                                         .value("events")["fall"]
                                          .toObject();
         const QString name = QTest::currentDataTag();
         QCOMPARE(run("export falls.tacet --name falls --out " + name).exit_code, 0);
