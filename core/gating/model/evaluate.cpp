@@ -116,7 +116,7 @@ void evaluate(GatingRun& run, const Dataset& data, const Playlist& playlist,
               std::span<const int> float_answers, int threads, const Poll& poll, Figures figures) {
     figures = run.preview ? Figures::plain : figures;
     const GatedModel& model = run.model;
-    const bool has_curve = figures != Figures::plain && model.sensing_choices && !run.sensing_curve;
+    const bool has_curve = figures == Figures::all && model.sensing_choices && !run.sensing_curve;
 
     // The last of the choices waits for motion if any does.
     const std::optional<SensingPlan> chosen = model.sensing;

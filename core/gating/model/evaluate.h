@@ -11,8 +11,8 @@ namespace tacet::gating {
 
 enum class Figures {
     plain,  // One replay gives accuracy, savings, rates, duties, confusion, strip and the stream's scores.
-    orders, // These add the shuffled figures and a board's sensing curve.
-    all,    // These add the accuracies with open gates and under faults.
+    orders, // These add the shuffled figures.
+    all,    // These add a board's sensing curve, and the accuracies with open gates and under faults.
 };
 
 // Replays `run.model` and fills in its figures; those that are not asked for stay as they are. A preview gets

@@ -28,7 +28,7 @@ std::vector<SensingPlan> switching_plans(const GatedModel& model, int start_up_r
         plans.push_back({SensingRule::never, 0, start_up_rows});
     }
     if (!plans.empty() && samples_ahead(model.input, start_up_rows) <= TACET_SENSING_MOST_AHEAD) {
-        for (const double probability : {0.45, 0.6, 0.72, 0.82, 0.9, 0.96, 0.99}) {
+        for (const double probability : {0.33, 0.45, 0.55, 0.64, 0.72, 0.82, 0.9, 0.96}) {
             plans.push_back({SensingRule::doubt, sensing_level(probability), start_up_rows});
         }
         for (const int period : {32, 12, 5, 2}) {
@@ -61,7 +61,7 @@ void add_share(SensingPoint& mean, const SensingPoint& part, double share) {
 class PlanTrials {
 public:
     PlanTrials(const Dataset& data, std::span<const Validation> validations, const GatingSettings& settings,
-               bool rests, int threads, const Poll& poll)
+               bool rests, bool brief, int threads, const Poll& poll)
         : validations_(validations), settings_(settings), threads_(threads), poll_(poll) {
         for (const Validation& validation : validations) {
             GatedModel probe = validation.model;
@@ -69,8 +69,8 @@ public:
             Recordings& added = recordings_.emplace_back(
                 probe, data,
                 make_playlist(data, validation.samples, settings.splice.value_or(0), settings.seed)
-                    .excerpt(most_sensing_samples));
-            if (settings.alarms.events.empty()) {
+                    .excerpt(most_sensing_samples / (brief ? 3 : 1)));
+            if (settings.alarms.events.empty() && !brief) {
                 added.shuffle(settings.seed, threads);
             }
             samples_ += static_cast<double>(added.playlist().samples.size());
@@ -155,22 +155,40 @@ bool is_allowed(const SensingPoint& point, const DeviceModel& board, const Gatin
            point.sensor_duty[board.switched->front()] <= settings.sensor_duty.value_or(1) + 1e-9;
 }
 
+// Returns the dearest plan of the settings' rule that keeps within their sensor_duty.
+SensingPlan dearest_allowed(std::vector<SensingPlan> plans, const PlanTrials& trials,
+                            const DeviceModel& board, const GatingSettings& settings) {
+    const SensingRule rival = settings.sensing == Sensing::timer ? SensingRule::doubt : SensingRule::timer;
+    std::erase_if(plans, [rival](const SensingPlan& plan) { return plan.rule == rival; });
+    if (settings.sensor_duty.value_or(1) >= 1) {
+        return plans.back();
+    }
+    return std::partition_point(plans.begin() + 1, plans.end(), [&](const SensingPlan& plan) {
+        return is_allowed(trials.measure({plan}).front(), board, settings);
+    })[-1];
+}
+
 } // namespace
 
 double tune_sensing(GatedModel& model, const Dataset& data, std::span<const Validation> validations,
-                    const GatingSettings& settings, int threads, const Poll& poll) {
+                    const GatingSettings& settings, int threads, const Poll& poll, bool brief) {
     // The firmware learns of a row's sensors when the row before it is done, which is one period early.
     const double row_seconds = model.input.row_seconds;
     const double rows = row_seconds > 0 ? std::ceil(settings.start_up_seconds / row_seconds) - 1 : 0;
     const int start_up_rows = static_cast<int>(std::clamp<double>(rows, 0, UINT16_MAX));
     model.sensing = {.start_up_rows = start_up_rows};
     model.sensing_choices.reset();
-    const bool rests = settings.wake_on_motion && !model.motion_channels().empty();
+    const bool rests =
+        settings.wake_on_motion && !model.motion_channels().empty() && (!brief || settings.lambda > 0);
     std::vector<SensingPlan> plans = switching_plans(model, start_up_rows);
     if (validations.empty() || (plans.size() == 1 && !rests)) {
         return settings.lambda.value_or(0);
     }
-    const PlanTrials trials(data, validations, settings, rests, threads, poll);
+    const PlanTrials trials(data, validations, settings, rests, brief, threads, poll);
+    if (brief && !rests) {
+        model.sensing = dearest_allowed(plans, trials, model.devices.front(), settings);
+        return 0;
+    }
     std::vector<SensingPoint> points = trials.measure(plans);
     if (const auto resting = rests ? resting_plan(trials, points.front()) : std::nullopt) {
         // Switched sensors that are always on could not start in time after a rest.
@@ -194,8 +212,12 @@ double choose_sensing(GatedModel& model, const GatingSettings& settings) {
     std::vector<Option> options;
     for (const SensingPoint& point : model.sensing_choices.value_or(std::vector<SensingPoint>())) {
         if (is_allowed(point, model.devices.front(), settings)) {
-            options.push_back(
-                {cost_of(point, model.devices.front(), settings), point.stream.criterion(), point.plan});
+            // A few validation groups tell plans apart by no better than a point, and more sensing seldom
+            // harms. So a budget is spent unless a cheaper plan leads by that much.
+            const double spent =
+                settings.sensor_duty > 0 ? std::ranges::min(point.sensor_duty) / *settings.sensor_duty : 0;
+            options.push_back({cost_of(point, model.devices.front(), settings),
+                               point.stream.criterion() + 0.01 * std::min(spent, 1.0), point.plan});
         }
     }
     if (options.empty()) {

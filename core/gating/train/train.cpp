@@ -154,9 +154,9 @@ std::shared_ptr<const TrainedNetwork> kept_network(const TrainingData& training,
 
 // Sets the stages around the network: its sensors' checks and plan, and the decision.
 void tune(GatingRun& run, const Dataset& data, std::vector<Validation> validations,
-          const GatingSettings& settings, int threads, const Poll& poll) {
+          const GatingSettings& settings, int threads, const Poll& poll, bool brief = false) {
     fit_health(run.model, data);
-    const double lambda = tune_sensing(run.model, data, validations, settings, threads, poll);
+    const double lambda = tune_sensing(run.model, data, validations, settings, threads, poll, brief);
     if (run.model.sends_answers()) {
         run.lambda = lambda;
         run.resolved->lambda = run.price();
@@ -304,7 +304,7 @@ GatingRun train_trial(const Dataset& data, const GatingSettings& settings, int t
     run.resolved = plan.resolve(run.settings);
     run.class_weights.emplace(inputs.class_weights.begin(), inputs.class_weights.end());
     run.model = integer_model(trainer, settings, data.train, threads, poll);
-    tune(run, data, {{run.model, reported_samples(data)}}, settings, threads, poll);
+    tune(run, data, {{run.model, reported_samples(data)}}, settings, threads, poll, true);
     evaluate(run, data, run.playlist(data), {}, threads, poll, Figures::orders);
     return run;
 }
