@@ -48,18 +48,25 @@ void add_designs(const TargetAnswer& answer, const InputSpec& given, QJsonObject
     if (const StreamScores* stream = stream_of(answer.run)) {
         stream->add_to(json);
     }
+    if (answer.timer) {
+        QJsonObject timer;
+        answer.timer->add_to(timer);
+        json["timer"] = timer;
+    }
     if (answer.run.kind() == RunKind::gating && answer.run.gating().sensor_duty) {
-        // A sensor that the design does without is never on.
-        QJsonObject duties;
-        for (const DeviceInput& device : given.devices) {
-            for (const SensorInput& sensor : device.sensors()) {
-                duties[QString::fromStdString(sensor.name)] = 0;
-            }
-        }
+        // A sensor goes by the name that it was given with. One that the design does without is never on.
+        std::map<std::string, double> of_channel;
         for (std::size_t device = 0; const DeviceInput& kept : answer.run.input().devices) {
             const std::vector<double>& shares = answer.run.gating().sensor_duty->at(device++);
             for (std::size_t index = 0; const SensorInput& sensor : kept.sensors()) {
-                duties[QString::fromStdString(sensor.name)] = shares.at(index++);
+                of_channel[kept.channels[sensor.channels.front()].name] = shares.at(index++);
+            }
+        }
+        QJsonObject duties;
+        for (const DeviceInput& device : given.devices) {
+            for (const SensorInput& sensor : device.sensors()) {
+                duties[QString::fromStdString(sensor.name)] =
+                    of_channel[device.channels[sensor.channels.front()].name];
             }
         }
         json["sensor_duty"] = duties;

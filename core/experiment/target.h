@@ -42,6 +42,7 @@ struct DesignPoint {
     double delay_seconds = 0;
     bool within_target = false;
     bool given = false; // It is the set-up that the search started from, with nothing saved.
+    bool timer = false; // It is the plainest rival of a board, whose sensors all sleep between windows.
     bool chosen = false;
 };
 
@@ -49,7 +50,8 @@ struct TargetAnswer {
     Run run; // If the target is not met, this is the nearest.
     bool met = false;
     std::string sentence;
-    std::vector<DesignPoint> points; // Only gating has any. They are in order of battery life.
+    std::vector<DesignPoint> points;   // Only gating has any. They are in order of battery life.
+    std::optional<StreamScores> timer; // A board that senses in doubt scores this on a timer instead.
 };
 
 // It is called from any of the job's threads, one call at a time.

@@ -11,6 +11,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iterator>
 #include <numeric>
@@ -28,8 +29,10 @@ constexpr std::int64_t code_bytes = 12 * 1024;
 constexpr std::int64_t stack_bytes = 256;
 
 constexpr int shortest_window = 4; // Fewer rows give no deviation worth having.
+constexpr int longest_raw_window = 16;
 constexpr double most_saving = 64;
-constexpr double least_duty = 0.005; // A sensor that could run for less is left off the board.
+constexpr double least_duty = 0.02; // A sensor that could run for less is left off the board.
+constexpr std::array stride_factors{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64};
 
 // The sensors of `device` with these numbers, as a device of their own.
 DeviceInput with_sensors(const DeviceInput& device, const std::vector<int>& kept) {
@@ -123,28 +126,47 @@ std::vector<int> DesignSpace::rate_divisors() const {
 
 std::vector<Design> DesignSpace::model_sizes(Design design) const {
     const gating::GatingSettings& given = setup_.gating;
-    const FeatureSet own = data_.input.statistics;
+    const FeatureSet own = design.features == 0 ? 0 : statistics_for(design);
+    const bool sized =
+        given.device_hidden || given.message_values || given.hidden != gating::GatingSettings().hidden;
     std::vector<Design> sizes;
-    const auto add = [&](FeatureSet features, bool narrow, int bits) {
+    const auto add = [&](FeatureSet features, Width width, int bits) {
         design.features = data_.input.window_length > 1 && own != 0 ? features : own;
-        design.narrow = narrow && !given.device_hidden && !given.message_values &&
-                        given.hidden == gating::GatingSettings().hidden;
+        design.width = sized ? Width::usual : width;
         design.bits = bits;
         if (std::ranges::count(sizes, design) == 0) {
             sizes.push_back(design);
         }
     };
-    const FeatureSet plain = feature_set({"mean", "deviation", "minimum", "maximum"});
+    const FeatureSet plain = feature_set({"mean", "deviation", "minimum", "maximum", "slope"});
     const FeatureSet least = feature_set({"mean", "deviation"});
-    add(own, false, given.bits);
-    add((own & plain) != 0 ? own & plain : plain, false, given.bits);
-    add((own & plain) != 0 ? own & plain : plain, true, given.bits);
-    add(least, true, given.bits);
+    if (is_board(design)) {
+        add(own, Width::wide, given.bits);
+    }
+    add(own, Width::usual, given.bits);
+    const Width middle = is_board(design) ? Width::slim : Width::usual;
+    add(own, middle, given.bits);
+    add((own & plain) != 0 ? own & plain : plain, middle, given.bits);
+    add((own & plain) != 0 ? own & plain : plain, Width::narrow, given.bits);
+    add(least, Width::narrow, given.bits);
     // Fewer bits take longer to compute with, so they help only where messages or memory are the limit.
     if (!is_board(design) || target_.chip != Target::any_chip) {
-        add(least, true, std::min(given.bits, 4));
+        add(least, Width::narrow, std::min(given.bits, 4));
     }
     return sizes;
+}
+
+// In a short window, the slope tells the latest rows from the first, so that a change shows sooner.
+FeatureSet DesignSpace::statistics_for(const Design& design) const {
+    const bool shorter = 2 * design.window * design.rate_divisor <= data_.input.window_length;
+    return data_.input.statistics | (shorter && data_.input.statistics != 0 ? feature_set({"slope"}) : 0);
+}
+
+// Statistics of a few rows lose their order, which a state can use, and cost more than a layer that reads
+// them.
+bool DesignSpace::may_read_rows(const Design& design) const {
+    return data_.input.statistics != 0 && data_.clocked && design.window <= longest_raw_window &&
+           (design.method == Method::automatic || gating::info_of(design.method).remembers);
 }
 
 std::vector<Method> DesignSpace::methods() const {
@@ -182,10 +204,10 @@ Design DesignSpace::at_divisor(Design design, int divisor) const {
 std::optional<Design> DesignSpace::afford_by_size_or_stride(Design design,
                                                             const BoardActivity& activity) const {
     const int first = design.stride;
-    for (const int factor : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64}) {
+    for (const int factor : stride_factors) {
         design.stride = factor * first;
         for (const Design& size : model_sizes(design)) {
-            if (const auto found = afford(size, activity)) {
+            if (const auto found = size.width > design.width ? std::nullopt : afford(size, activity)) {
                 return found;
             }
         }
@@ -198,26 +220,33 @@ std::optional<Design> DesignSpace::afford_by_size_or_stride(Design design,
 
 std::vector<Design> DesignSpace::starts(const BoardActivity& activity) const {
     std::vector<Design> designs;
-    for (const std::vector<int>& parts : part_sets()) {
-        Design design = as_given();
-        design.parts = parts;
-        // A state supplies the past, so short windows that do not overlap answer sooner for less work.
-        if (data_.clocked && design.window >= 4 * shortest_window &&
-            (is_board(design) || gating::info_of(design.method).remembers)) {
-            design.window = design.stride = design.window / 4;
+    const auto add = [&](Design design, bool rows) {
+        design.features = rows ? 0 : statistics_for(design);
+        const auto found = afford_by_size_or_stride(design, activity);
+        if (found) {
+            designs.push_back(*found);
         }
-        for (const int divisor : rate_divisors()) {
-            if (const auto found = afford_by_size_or_stride(at_divisor(design, divisor), activity)) {
-                designs.push_back(*found);
+        return found && found->stride == design.stride && found->width >= Width::slim;
+    };
+    for (const int divisor : rate_divisors()) {
+        for (const std::vector<int>& parts : part_sets()) {
+            Design design = as_given();
+            design.parts = parts;
+            // A state supplies the past, so short windows that do not overlap answer sooner for less work.
+            if (data_.clocked && design.window >= 4 * shortest_window &&
+                (is_board(design) || gating::info_of(design.method).remembers)) {
+                design.window = design.stride = design.window / 4;
             }
-            Design other = design;
-            other.rate_divisor = divisor;
+            design = at_divisor(design, divisor);
+            // A board that can afford a sensor may still leave it off, so it need not be tried without.
+            if (add(design, false) && one_board_ && !target_.grid) {
+                break;
+            }
             for (int window = data_.input.window_length / divisor;
                  target_.grid && data_.clocked && window >= shortest_window; window /= 2) {
-                other.window = other.stride = window;
-                if (const auto found = afford_by_size_or_stride(other, activity)) {
-                    designs.push_back(*found);
-                }
+                design.window = design.stride = window;
+                add(design, false);
+                add(design, may_read_rows(design));
             }
         }
     }
@@ -237,34 +266,79 @@ std::vector<Design> DesignSpace::starts(const BoardActivity& activity) const {
 
 std::vector<Design> DesignSpace::neighbours(const Design& best, const BoardActivity& activity) const {
     std::vector<Design> designs;
-    const auto add = [&](const std::optional<Design>& design) {
-        if (design && *design != best && std::ranges::count(designs, *design) == 0) {
-            designs.push_back(*design);
+    const auto add = [&](Design design) {
+        if (design.features == 0 && !may_read_rows(design)) {
+            design.features = statistics_for(design);
         }
+        design.rests = false;
+        std::optional<Design> found = afford(design, activity);
+        design.rests = is_board(design) && input_of(design).devices.front().sensors().size() == 1;
+        if (!found && design.rests) {
+            found = afford(design, activity);
+        }
+        if (found && *found != best && std::ranges::count(designs, *found) == 0) {
+            designs.push_back(*found);
+        }
+        return found.has_value();
     };
-    for (const int window : {best.window / 2, best.window * 2}) {
-        if (data_.clocked && best.window > 1 && window >= shortest_window &&
-            window * best.rate_divisor <= data_.input.window_length) {
-            Design design = best;
-            design.window = design.stride = window;
-            add(afford_by_size_or_stride(design, activity));
+    const auto with_window = [&](Design design, int window, int stride) {
+        design.window = window;
+        design.stride = stride;
+        return data_.clocked && best.window > 1 && window >= shortest_window &&
+               window * best.rate_divisor <= data_.input.window_length && add(design);
+    };
+    with_window(best, 2 * best.window, best.stride < best.window ? 2 * best.stride : 2 * best.window);
+    with_window(best, best.window / 2, best.stride > best.window ? best.stride / 2 : best.window / 2);
+    // Windows that overlap, by up to half, answer sooner. A slimmer model may pay for that.
+    const std::vector<Design> sizes = model_sizes(best);
+    Design slim = best;
+    slim.width = Width::slim;
+    slim = best.width == Width::usual && std::ranges::count(sizes, slim) > 0 ? slim : best;
+    const int stride = std::min(best.stride, 2 * best.window);
+    for (const int sooner : {stride / 2, 3 * stride / 4}) {
+        if (2 * sooner >= best.window &&
+            (with_window(best, best.window, sooner) || with_window(slim, best.window, sooner))) {
+            break;
         }
+    }
+    if (may_read_rows(best)) {
+        Design design = best;
+        design.features = best.features == 0 ? statistics_for(best) : 0;
+        add(design);
     }
     // A cheaper model leaves more for sensing and messages, and a richer one may be worth its price.
-    const std::vector<Design> sizes = model_sizes(best);
     const auto own = std::ranges::find(sizes, best);
     if (own != sizes.begin() && own != sizes.end()) {
-        add(afford(*std::prev(own), activity));
+        add(*std::prev(own));
     }
-    if ((best.saving > 1 || best.sensor_duty < 1) && sizes.end() - own > 1) {
-        add(afford(*std::next(own), activity));
+    if ((best.saving > 1 || best.sensor_duty < 0.1) && sizes.end() - own > 1) {
+        add(*std::next(own));
+    }
+    // Without a sensor that seldom runs, the layers have less to learn.
+    if (one_board_ && best.sensor_duty < 0.1) {
+        Design design = best;
+        design.parts = part_sets().back();
+        add(design);
     }
     for (const Method method : best.saving > 1 ? methods() : std::vector<Method>()) {
         Design design = best;
         design.method = method;
-        add(afford(design, activity));
+        add(design);
     }
     return designs;
+}
+
+std::optional<Design> DesignSpace::on_a_timer(Design design, const BoardActivity& activity) const {
+    design.parts = as_given().parts;
+    design.rests = false;
+    for (const int factor : stride_factors) {
+        design.stride = factor * design.window;
+        const auto found = is_board(design) && design.window > 1 ? afford(design, activity) : std::nullopt;
+        if (found && found->sensor_duty == 1) {
+            return factor > 1 ? found : std::nullopt;
+        }
+    }
+    return std::nullopt;
 }
 
 std::vector<Design> DesignSpace::ever_sparer(const BoardActivity& activity) const {
@@ -319,9 +393,19 @@ gating::GatingSettings DesignSpace::settings_of(const Design& design) const {
     settings.bits = design.bits;
     settings.lambda.reset();
     settings.saving.reset();
-    if (design.narrow) {
+    if (design.width == Width::narrow) {
         settings.device_hidden = settings.message_values = 16;
         settings.hidden = {32};
+    } else if (design.width == Width::slim) {
+        settings.message_values = 24;
+        settings.hidden = {32};
+    } else if (design.width == Width::wide) {
+        settings.device_hidden = 64;
+        settings.message_values = 48;
+        settings.hidden = {48};
+    }
+    if (design.features == 0 && data_.input.statistics != 0) {
+        settings.encoder = gating::Encoder::features;
     }
     if (design.parts.size() < parts_.size()) {
         settings.message_prices.clear();
@@ -335,6 +419,18 @@ gating::GatingSettings DesignSpace::settings_of(const Design& design) const {
     if (is_board(design)) {
         const bool switches = input_of(design).devices.front().sensors().size() > 1;
         settings.sensor_duty = switches ? std::optional(design.sensor_duty) : std::nullopt;
+        if (!switches && (design.method == Method::automatic || design.method == Method::change)) {
+            settings.lambda = design.rests ? 100 : 0;
+        }
+        // Short windows give many samples, which repay a long training and need no noise. Few samples are
+        // left to early stopping.
+        const double samples = static_cast<double>(data_.train.size()) * data_.input.window_stride /
+                               (design.stride * design.rate_divisor);
+        if (!settings.steps && samples > 6000) {
+            settings.steps = 1000 * static_cast<int>(std::min(samples / 1500, 16.0));
+            settings.dropout = settings.dropout.value_or(0);
+            settings.input_noise = settings.input_noise.value_or(0);
+        }
         return settings;
     }
     settings.method =
@@ -373,7 +469,8 @@ energy::Estimate DesignSpace::estimate_of(const Design& design, const gating::Ga
         const std::vector<double>& prices = priced.sensor_prices;
         const double start_rows =
             std::ceil(priced.start_up_seconds * setup_.energy.rate(model.input.row_seconds));
-        usage.still_share = priced.wake_on_motion ? activity.still_share / new_data_margin : 0;
+        usage.still_share =
+            design.rests && priced.wake_on_motion ? activity.still_share / new_data_margin : 0;
         const double awake =
             std::min((design.window + start_rows) / design.stride, 1.0) * (1 - usage.still_share);
         usage.sensor_duty = {
@@ -389,7 +486,7 @@ energy::Estimate DesignSpace::estimate_of(const Design& design, const gating::Ga
 BoardActivity DesignSpace::activity_of(const Design& design, const gating::GatingRun& run) const {
     const gating::Usage usage = energy::usage_of(run);
     return {std::ranges::max(usage.transmit_rates) / (design.stride * design.rate_divisor),
-            usage.still_share};
+            design.rests ? usage.still_share : BoardActivity().still_share};
 }
 
 std::optional<Design> DesignSpace::afford(Design design, const BoardActivity& activity) const {
@@ -502,6 +599,14 @@ Setup DesignSpace::setup_of(const Design& design) const {
     return setup;
 }
 
+Setup DesignSpace::trial_setup_of(const Design& design) const {
+    Setup setup = setup_of(design);
+    if (setup.gating.steps && !setup_.gating.steps) {
+        *setup.gating.steps /= 4;
+    }
+    return setup;
+}
+
 std::string DesignSpace::describe(const Design& design) const {
     const double hz = setup_.energy.rate(data_.input.row_seconds * design.rate_divisor);
     const gating::GatingSettings settings = settings_of(design);
@@ -519,8 +624,13 @@ std::string DesignSpace::describe(const Design& design) const {
                             ? "raw readings"
                             : fmt::format("{} kinds of feature", input_of(design).kinds().size()));
     }
-    if (design.narrow) {
-        words.emplace_back("narrow layers");
+    if (design.width != Width::usual) {
+        words.push_back(fmt::format("{} layers", design.width == Width::narrow ? "narrow"
+                                                 : design.width == Width::slim ? "slim"
+                                                                               : "wide"));
+    }
+    if (design.rests) {
+        words.emplace_back("waking on motion");
     }
     if (design.bits != setup_.gating.bits) {
         words.push_back(fmt::format("{} bits", design.bits));
@@ -530,8 +640,9 @@ std::string DesignSpace::describe(const Design& design) const {
         words.push_back(design.saving > 1 ? fmt::format("{} at {:.3g}×", method, design.saving) : method);
     } else if (settings.sensor_duty) {
         words.push_back(design.sensor_duty < 1
-                            ? fmt::format("dear sensors on for {:.2g}%", 100 * design.sensor_duty)
-                            : "all sensors on");
+                            ? fmt::format("dear sensors on for up to {:.2g}%", 100 * design.sensor_duty)
+                        : design.stride > design.window ? "all sensors on a timer"
+                                                        : "all sensors on");
     }
     return join(words, ", ");
 }

@@ -11,13 +11,16 @@
 
 namespace tacet {
 
+enum class Width { narrow, slim, usual, wide };
+
 struct Design {
     std::vector<int> parts; // These devices are kept, or these sensors of a single board.
     int rate_divisor = 1;
     int window = 1; // These two are in rows at the design's own rate.
     int stride = 1;
-    FeatureSet features = 0;
-    bool narrow = false; // Its layers have about half of the usual units.
+    FeatureSet features = 0; // With none, the layers read the window's rows.
+    Width width = Width::usual;
+    bool rests = false; // A board with one sensor only waits for motion while it lies still.
     int bits = 8;
     gating::Method method = gating::Method::automatic;
 
@@ -31,7 +34,7 @@ struct Design {
 // What only a replay can tell of a single board.
 struct BoardActivity {
     double answers_per_row = 0; // Its answer changes this often, at the data's own rate.
-    double still_share = 0;
+    double still_share = 0.3;   // It is a guess until a design that rests has been tried.
 };
 
 class DesignSpace {
@@ -48,6 +51,10 @@ public:
     // The affordable designs that differ from `best` in one choice.
     std::vector<Design> neighbours(const Design& best, const BoardActivity& activity) const;
 
+    // The plainest rival of a board: `design` with every sensor, all of which sleep between windows for as
+    // long as the battery needs.
+    std::optional<Design> on_a_timer(Design design, const BoardActivity& activity) const;
+
     // Designs within the delay and the memory, each of which lasts clearly longer than the one before.
     std::vector<Design> ever_sparer(const BoardActivity& activity) const;
 
@@ -59,6 +66,7 @@ public:
     double delay_seconds(const gating::GatedModel& model) const;
 
     Setup setup_of(const Design& design) const;
+    Setup trial_setup_of(const Design& design) const; // It trains for less long.
     std::string describe(const Design& design) const;
 
 private:
@@ -67,6 +75,8 @@ private:
     std::vector<Design> model_sizes(Design design) const; // They run from the richest to the cheapest.
     std::vector<gating::Method> methods() const;
     Design at_divisor(Design design, int divisor) const;
+    FeatureSet statistics_for(const Design& design) const;
+    bool may_read_rows(const Design& design) const;
     std::optional<Design> afford_by_size_or_stride(Design design, const BoardActivity& activity) const;
 
     InputSpec input_of(const Design& design) const;

@@ -4,6 +4,7 @@
 #include "experiment/design/design_space.h"
 #include "experiment/design/validation.h"
 #include "gating/methods/methods.h"
+#include "gating/model/sensing.h"
 #include "gating/training.h"
 #include "support/selection.h"
 #include "support/text.h"
@@ -19,6 +20,8 @@
 
 namespace tacet {
 namespace {
+
+constexpr double trial_noise = 0.003; // A design that leads by less is not worth varying.
 
 double criterion_of(const gating::GatingRun& run) {
     return run.stream ? run.stream->criterion() : run.accuracy;
@@ -97,6 +100,19 @@ std::string held_out_sentence(const gating::GatingRun& run) {
     return text;
 }
 
+// The held-out figures of a board that senses in doubt, had it run its dear sensors on a timer within the
+// same budget.
+std::optional<StreamScores> on_timer(const gating::GatingRun& run) {
+    if (!run.sensing_curve || run.model.sensing.value().rule != gating::SensingRule::doubt) {
+        return std::nullopt;
+    }
+    gating::GatedModel model = run.model;
+    gating::GatingSettings settings = run.settings;
+    settings.sensing = gating::Sensing::timer;
+    gating::choose_sensing(model, settings);
+    return std::ranges::find(*run.sensing_curve, model.sensing, &gating::SensingPoint::plan)->stream;
+}
+
 class DesignSearch {
 public:
     DesignSearch(const Setup& setup, const Dataset& data, const Target& target, int threads,
@@ -113,16 +129,24 @@ public:
             return out_of_reach(expected);
         }
         stage_ = "Varying the best design";
-        const Design start = designs.front();
-        std::ranges::copy(space_.neighbours(start, space_.activity_of(start, trial(start, 0))),
-                          std::back_inserter(designs));
-        designs = ranked(designs, {});
+        for (int round = 0; round < 2; ++round) {
+            const Design start = designs.front();
+            std::ranges::copy(space_.neighbours(start, activity_of(start)), std::back_inserter(designs));
+            designs = ranked(designs, {.tolerance = trial_noise});
+            if (designs.front() == start) {
+                break;
+            }
+        }
 
         // The same design with no limit on the battery shows what the target costs.
+        stage_ = "Comparing the best designs";
         Design unlimited = designs.front();
         unlimited.parts = given_.parts;
         unlimited.saving = unlimited.sensor_duty = 1;
-        stage_ = "Comparing the best designs";
+        unlimited.rests = false;
+        if (timer_ = space_.on_a_timer(designs.front(), activity_of(designs.front())); timer_) {
+            designs.push_back(*timer_);
+        }
         designs.push_back(unlimited);
         return finish(ranked(designs, {.folds = 3, .hopeless = 0.01, .most_kept = 3}).front());
     }
@@ -136,12 +160,12 @@ private:
         }
         lock.unlock();
         const Progress polling([&](double, std::string_view) {
-            constexpr double usual_trials = 8; // How many there will be is not known in advance.
+            constexpr double usual_trials = 10; // How many there will be is not known in advance.
             progress_.report(0.8 * (1 - std::exp(-done_ / usual_trials)), stage_);
             return true;
         });
         gating::GatingRun result =
-            validation_.validate(space_.setup_of(design), fold, alone ? threads_ : 1, polling);
+            validation_.validate(space_.trial_setup_of(design), fold, alone ? threads_ : 1, polling);
         lock.lock();
         ++done_;
         const gating::GatingRun& kept =
@@ -168,7 +192,8 @@ private:
                 .life_days = estimate.network.life_days,
                 .delay_seconds = space_.delay_seconds(result.model),
                 .within_target = space_.meets_target(result.model, estimate),
-                .given = design == given_};
+                .given = design == given_,
+                .timer = design == timer_};
     }
 
     std::vector<DesignPoint> points() const {
@@ -185,9 +210,11 @@ private:
                                                    : std::vector<std::string>();
     }
 
+    BoardActivity activity_of(const Design& design) { return space_.activity_of(design, trial(design, 0)); }
+
     // The design that spends what the target allows, now that its trial has shown how busy it is.
     std::optional<Design> affordable_form(const Design& design) {
-        return space_.afford(design, space_.activity_of(design, trial(design, 0)));
+        return space_.afford(design, activity_of(design));
     }
 
     // Leaves out designs that the data cannot bear or the battery cannot feed. One that gives up a class
@@ -251,10 +278,17 @@ private:
                 "the held-out data keeps it busier than the validation data did, so ask for a longer life";
         }
         answer.met = fault.empty();
+        answer.timer = on_timer(result);
         answer.sentence =
             sentence(answer.run, design,
                      answer.met ? "Best within the target"
                                 : fmt::format("Not met: the best design is no answer, as {}. It is", fault));
+        if (answer.timer && !answer.timer->event_merit) {
+            answer.sentence +=
+                fmt::format(" With the dear sensors on a timer, it is right for {:.1f}% ({:.1f}%).",
+                            100 * answer.timer->time_accuracy.value_or(0),
+                            100 * answer.timer->shuffled_time_accuracy.value_or(0));
+        }
         return answer;
     }
 
@@ -302,6 +336,7 @@ private:
     const DesignPreview& preview_;
     DesignSpace space_;
     Design given_;
+    std::optional<Design> timer_;
     DesignValidation validation_;
     const char* stage_ = "";
     std::atomic<int> done_ = 0;
