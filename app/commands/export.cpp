@@ -41,8 +41,9 @@ public:
              {"kind", to_json(manifest.kind)},
              {"headers", to_json(headers)}},
             fmt::format("Exported to {}, with one header for each chip:\n  {}\nREADME.md there says how to "
-                        "call them. To check them: tacet-cli verify {}",
-                        folder_, join(headers, "\n  "), shell_word(folder_)));
+                        "call them. To check them: tacet-cli verify {} {}{}",
+                        folder_, join(headers, "\n  "), shell_word(folder_), shell_word(run_.path()),
+                        run_.name().empty() ? "" : " --run " + shell_word(run_.name())));
         return 0;
     }
 

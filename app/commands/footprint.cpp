@@ -9,25 +9,31 @@ namespace {
 
 using firmware::ProgramReport;
 
-// "flash / RAM / slowest call", each the most of any device, or of the centre.
+// "flash / RAM / slowest call", each the most of any device, or of the centre. What does not fit the chip
+// or the time between calls is bold.
 std::string cell(const firmware::Report& report, bool on_device) {
     ProgramReport most{.ran = true, .costs = {0}};
+    const firmware::Target& target = *report.target;
+    bool late = false;
     for (const ProgramReport& program : report.programs) {
         if (program.program.on_device == on_device) {
             most.flash_bytes = std::max(most.flash_bytes, program.flash_bytes);
             most.ram_bytes = std::max(most.ram_bytes, program.ram_bytes);
             most.costs.insert(most.costs.end(), program.costs.begin(), program.costs.end());
             most.ran = most.ran && program.ran;
+            late = late || !program.lateness(target).empty();
         }
     }
-    const firmware::Target& target = *report.target;
+    const std::string slowest = firmware::grouped(std::ranges::max(most.costs));
     const auto bytes = [&](std::int64_t needed, std::int64_t limit) {
         const std::string text = (most.ran ? "" : "≥ ") + firmware::grouped(needed);
         return needed > limit ? "**" + text + "**" : text;
     };
     return fmt::format("{} / {} / {}", bytes(most.flash_bytes, target.flash_limit),
                        bytes(most.ram_bytes, target.ram_limit),
-                       most.ran ? firmware::grouped(std::ranges::max(most.costs)) : "not run");
+                       !most.ran ? "not run"
+                       : late    ? "**" + slowest + "**"
+                                 : slowest);
 }
 
 class FootprintCommand : public Command {
@@ -49,6 +55,7 @@ public:
                                  console.progress().part(done / count, (done + 1) / count));
             reports.append(report_json(report));
             console.warn(report.warnings);
+            console.warn(report.lateness());
             console.warn(report.problems());
             passed = passed && report.passed();
             if (report.missing_packages.empty()) {
@@ -65,8 +72,7 @@ private:
 };
 
 const Registration<FootprintCommand> footprint_registration(
-    "footprint",
-    "Verifies an export on all five chips, and prints its sizes and speeds as a Markdown table.");
+    "footprint", "Verifies an export on every chip, and prints its sizes and speeds as a Markdown table.");
 
 } // namespace
 } // namespace tacet::cli

@@ -4,7 +4,7 @@
 #ifndef TACET_DENSE_ARM_H
 #define TACET_DENSE_ARM_H
 
-#include "tacet_port.h"
+#include "tacet_dense_sums.h"
 
 #if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_FEATURE_SIMD32) &&                             \
     defined(__ARM_FEATURE_UNALIGNED) && !defined(__ARM_BIG_ENDIAN) && !defined(TACET_PLAIN_C)
@@ -90,8 +90,7 @@ static TACET_APART void tacet_dense_arm_narrow(const uint8_t* at, size_t stride,
         } else {
             for (int turn = 0; turn < 4; ++turn) {
                 TACET_DENSE_ARM_STEP(0, 2)
-                TACET_DENSE_ARM_STEP(1, 2) one >>= 4,
-                    two >>= 4, three >>= 4, four >>= 4, inputs += 2;
+                TACET_DENSE_ARM_STEP(1, 2) one >>= 4, two >>= 4, three >>= 4, four >>= 4, inputs += 2;
             }
             inputs += 8;
         }
@@ -136,6 +135,9 @@ static TACET_APART void tacet_dense_arm_fields(const uint8_t* at, size_t stride,
 /* How many of a row's first inputs the kernels take. Their weights fill whole words, or at a width that does
  * not divide a word, whole bytes that are followed by at least three more. */
 static inline size_t tacet_dense_arm_taken(size_t inputs, uint8_t bits) {
+    if (TACET_DENSE_WIDTH != 0 && bits != TACET_DENSE_WIDTH) {
+        return 0U;
+    }
     if (bits & (bits - 1U)) {
         return inputs < 16U ? 0U : (inputs - 8U) & ~(size_t)7U;
     }
@@ -144,6 +146,7 @@ static inline size_t tacet_dense_arm_taken(size_t inputs, uint8_t bits) {
 
 static TACET_INLINE void tacet_dense_arm_sums(const uint8_t* at, size_t stride, const int16_t* inputs,
                                               const int16_t* end, uint8_t bits, int32_t* sums) {
+    bits = TACET_DENSE_WIDTH != 0 ? TACET_DENSE_WIDTH : bits;
     if (bits == 8U) {
         tacet_dense_arm_bytes(at, stride, inputs, end, sums);
     } else if (bits == 16U) {

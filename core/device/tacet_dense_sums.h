@@ -5,6 +5,14 @@
 
 #include "tacet_port.h"
 
+/* To save flash, an export names its width here, and only that width gets a loop of its own. The others,
+ * of further models in the same file, are slower but the same. With 0 they all get one. */
+#ifndef TACET_DENSE_WIDTH
+#define TACET_DENSE_WIDTH 0
+#endif
+#define TACET_DENSE_IS(bits, width)                                                                          \
+    ((TACET_DENSE_WIDTH == 0 || TACET_DENSE_WIDTH == (width)) && (bits) == (width))
+
 /* Merged into one function, these loops leave an AVR short of pointer registers. */
 #if defined(__AVR__)
 #define TACET_DENSE_SUM TACET_APART
@@ -123,16 +131,16 @@ static TACET_DENSE_SUM int32_t tacet_dense_sum_narrow(const uint8_t* at, const i
 static inline int32_t tacet_dense_sum_row(const uint8_t* at, const int16_t* inputs, size_t count,
                                           uint8_t bits) {
     int32_t sum = 0;
-    if (bits == 8U) {
+    if (TACET_DENSE_IS(bits, 8)) {
         return tacet_dense_sum_bytes(at, inputs, count);
     }
-    if (bits == 4U) {
+    if (TACET_DENSE_IS(bits, 4)) {
         return tacet_dense_sum_nibbles(at, inputs, count);
     }
-    if (bits == 16U) {
+    if (TACET_DENSE_IS(bits, 16)) {
         return tacet_dense_sum_words(at, inputs, count);
     }
-    if (bits == 2U) {
+    if (TACET_DENSE_IS(bits, 2)) {
         const size_t whole = count & ~(size_t)3U;
         sum = tacet_dense_sum_pairs(at, inputs, whole);
         at += whole / 4U;
@@ -140,7 +148,7 @@ static inline int32_t tacet_dense_sum_row(const uint8_t* at, const int16_t* inpu
         count -= whole;
     }
 #if defined(__AVR_HAVE_MUL__)
-    if (bits < 8U) {
+    if (TACET_DENSE_WIDTH < 8 && TACET_DENSE_WIDTH != 2 && TACET_DENSE_WIDTH != 4 && bits < 8U) {
         return sum + tacet_dense_sum_narrow(at, inputs, count, bits);
     }
 #endif

@@ -79,24 +79,26 @@ static TACET_INLINE void tacet_words_add_three(uint16_t* words, int32_t value) {
 }
 
 static TACET_INLINE void tacet_moments_add(uint16_t* moments, int16_t value) {
+    const uint32_t wide = (uint32_t)(int32_t)value;
     const uint32_t square = (uint32_t)((int32_t)value * value);
     const uint32_t squares = tacet_words_u32(moments + 2) + square;
     tacet_words_set(moments + 2, squares);
     if (squares < square) {
         ++moments[4];
     }
-    tacet_words_set(moments, tacet_words_u32(moments) + (uint32_t)(int32_t)value);
+    tacet_words_set(moments, tacet_words_u32(moments) + wide);
 }
 
 /* Adds to a number of `count` words, from two to four, in two's complement. */
 static inline void tacet_words_add(uint16_t* words, uint8_t count, int32_t value) {
     const uint32_t low = tacet_words_u32(words) + (uint32_t)value;
-    const int8_t carry = (int8_t)((low < (uint32_t)value) - (value < 0));
+    const int8_t step = (int8_t)((low < (uint32_t)value) - (value < 0));
+    const uint32_t carry = (uint32_t)(int32_t)step;
     tacet_words_set(words, low);
     if (count == 3U) {
         words[2] = (uint16_t)(words[2] + (uint16_t)carry);
     } else if (count == 4U) {
-        tacet_words_set(words + 2, tacet_words_u32(words + 2) + (uint32_t)(int32_t)carry);
+        tacet_words_set(words + 2, tacet_words_u32(words + 2) + carry);
     }
 }
 

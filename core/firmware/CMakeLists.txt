@@ -1,4 +1,4 @@
-tacet_layer(firmware PUBLIC tacet_support tacet_gating tacet_federated)
+tacet_layer(firmware PUBLIC tacet_support tacet_gating tacet_federated PRIVATE tacet_energy)
 
 # An installed program carries the templates, the boards, and the very device headers that it was built from.
 file(GLOB_RECURSE templates CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/firmware/*)

@@ -4,6 +4,7 @@
 #include "support/json.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Program {
     std::int64_t table_bytes = 0; // These two are lower bounds on flash and RAM that need no compiler.
     std::int64_t state_bytes = 0;
     std::vector<std::string> steps; // The self-test measures these calls.
+    std::optional<double>
+        period_seconds; // It is called this often: for each row, or a centre for each sample.
 
     void members(auto&& visit) {
         visit("name", name);
@@ -29,6 +32,7 @@ struct Program {
         visit("table_bytes", table_bytes);
         visit("state_bytes", state_bytes);
         visit("steps", steps);
+        visit("period_seconds", period_seconds);
     }
     void check() const;
 };
@@ -54,6 +58,7 @@ struct Manifest {
     std::string kind; // "gating" or "federated"
     QJsonObject settings;
     QJsonObject data; // its name, hash and split
+    std::optional<std::string> model_sha256;
     std::vector<Program> programs;
     std::vector<ExportedFile> files;
 
@@ -64,6 +69,7 @@ struct Manifest {
         visit("kind", kind);
         visit("settings", settings);
         visit("data", data);
+        visit("model_sha256", model_sha256);
         visit("programs", programs);
         visit("files", files);
     }

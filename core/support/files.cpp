@@ -9,6 +9,14 @@
 #include <csignal>
 
 namespace tacet {
+namespace {
+
+// Renaming a new file into place would remove it.
+bool is_pipe_or_device(const QFileInfo& file) {
+    return file.exists() && !file.isFile() && !file.isDir();
+}
+
+} // namespace
 
 QByteArray read_file(const std::string& path) {
     QFile file(QString::fromStdString(path));
@@ -19,6 +27,9 @@ QByteArray read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, const QByteArray& content) {
+    if (is_pipe_or_device(QFileInfo(QString::fromStdString(path)))) {
+        throw JobError("Cannot write {}: it is a pipe or a device, not a file.", path);
+    }
     QSaveFile file(QString::fromStdString(path));
     if (!file.open(QIODevice::WriteOnly)) {
         throw JobError("Cannot write {}: {}.", path, file.errorString().toStdString());
@@ -47,6 +58,9 @@ WriteLock::WriteLock(const std::string& path) : file_(QString::fromStdString(pat
 
 void check_output_path(const std::string& path) {
     const QFileInfo file(QString::fromStdString(path));
+    if (is_pipe_or_device(file)) {
+        throw InputError("Cannot save as {}: it is a pipe or a device, not a file.", path);
+    }
     if (file.isDir() || !QFileInfo(file.absolutePath()).isDir()) {
         throw InputError("Cannot save as {}: {}.", path,
                          file.isDir() ? "it is a folder" : "its folder does not exist");

@@ -10,7 +10,8 @@ namespace tacet {
 // Paths are UTF-8, and may name a Qt resource (":/..."). Throws InputError.
 QByteArray read_file(const std::string& path);
 
-// Replaces the file atomically: after a failure or a crash, the old content is still there. Throws JobError.
+// Replaces the file atomically: after a failure or a crash, the old content is still there. Throws JobError,
+// also for a pipe or a device.
 void write_file(const std::string& path, const QByteArray& content);
 
 // By default, a write past the system's limit on file sizes ends the process without a word.

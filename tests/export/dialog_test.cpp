@@ -85,7 +85,7 @@ private slots:
         click(dialog, "verify");
         QVERIFY(verified.wait(patience_ms));
         QVERIFY2(verified.last()[0].toBool(), qPrintable(status(dialog)));
-        QVERIFY(cell(dialog, 0, FootprintTable::speed).endsWith(" cycles"));
+        QVERIFY(cell(dialog, 0, FootprintTable::speed).contains(" ms"));
         QVERIFY(cell(dialog, 0, FootprintTable::verdict).endsWith(" vectors match"));
         photograph(dialog, "verified");
 
@@ -114,6 +114,22 @@ private slots:
         click(dialog, "verify");
         QVERIFY(verified.wait(patience_ms));
         QVERIFY(verified.last()[0].toBool());
+    }
+
+    void offers_boards_and_their_chips() {
+        ExportDialog dialog(gated_run());
+        QSignalSpy exported(&dialog, &ExportDialog::exported);
+        const QTemporaryDir root;
+        dialog.show();
+        QVERIFY(!child<QLineEdit>(dialog, "units").isEnabled());
+        choose(dialog, "board", "xiao-sense");
+        QCOMPARE(child<QComboBox>(dialog, "target").currentData(), "cortex-m4");
+        QTest::keyClicks(&child<QLineEdit>(dialog, "units"), "g, dps");
+        child<QLineEdit>(dialog, "folder").setText(root.path());
+        click(dialog, "export");
+        QVERIFY(exported.wait(patience_ms));
+        photograph(dialog, "board");
+        QVERIFY(read_file(root.filePath("examples/Device/Device.ino").toStdString()).contains("<LSM6DS3.h>"));
     }
 
     void says_why_it_cannot_export() {

@@ -1,5 +1,5 @@
 // Exports on the emulated chips.
-#include "firmware/fixtures.h"
+#include "firmware/sketch_runner.h"
 
 #include "energy/runs.h"
 #include "firmware/verify/process.h"
@@ -205,7 +205,6 @@ private slots:
         QVERIFY(report_json(refused)["mismatches"].isNull());
     }
 
-    // No single table passes the compiler's own limit of 32 KB, so nothing else would stop these builds.
     void tables_past_the_reach_of_an_avr_stop_the_build() {
         NEED_TARGET("atmega2560");
         const auto centre = [](const std::string& name, const std::vector<int>& hidden) {
@@ -266,27 +265,20 @@ private slots:
                                  run_process({"sleep", "60"}, {.time_limit = std::chrono::seconds(0)}));
     }
 
-    void arduino_sketches_build_data() { add_kinds(); }
+    void arduino_sketches_run_and_sleep_data() { add_kinds(); }
 
-    void arduino_sketches_build() {
+    void arduino_sketches_run_and_sleep() {
         QFETCH(QString, kind);
-        const bool installed = !QStandardPaths::findExecutable("arduino-builder").isEmpty() &&
-                               QFileInfo::exists("/usr/share/arduino/hardware/arduino/avr");
-        NEED_PACKAGES(std::vector<std::string>(installed ? 0 : 1, "arduino-builder arduino-core-avr"));
+        NEED_PACKAGES(sketch_packages());
         const Exported exported(bundle_of(kind, 8, {"sketch", Packaging::arduino}));
-        QVERIFY(QDir().mkpath(exported.scratch("libraries")) && QDir().mkpath(exported.scratch("build")));
-        const QString library = exported.scratch("libraries/sketch_model");
-        QVERIFY(QDir().rename(QString::fromStdString(exported.folder()), library));
-        const QStringList sketches = QDir(library + "/examples").entryList(QDir::Dirs | QDir::NoDotAndDotDot);
+        const QStringList sketches =
+            QDir(exported.file("examples")).entryList(QDir::Dirs | QDir::NoDotAndDotDot);
         QVERIFY(!sketches.isEmpty());
         for (const QString& sketch : sketches) {
-            VERIFY_RAN(QStringList({"arduino-builder", "-hardware", "/usr/share/arduino/hardware",
-                                    "-hardware", "/usr/share/arduino-builder", "-tools", "/usr/bin",
-                                    "-libraries", exported.scratch("libraries"), "-fqbn", "arduino:avr:uno",
-                                    "-build-path", exported.scratch("build"),
-                                    "-prefs=compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__",
-                                    library + "/examples/" + sketch + "/" + sketch + ".ino"}));
-            QVERIFY(QFileInfo::exists(exported.scratch("build/" + sketch + ".ino.hex")));
+            const UnoSketch uno(exported.file(""), sketch);
+            QVERIFY2(uno.problem.isEmpty(), qPrintable(uno.problem));
+            const UnoRun run = uno.run({.seconds = 4});
+            QVERIFY2(!run.lines.isEmpty() && run.awake < 0.5, qPrintable(sketch));
         }
     }
 };

@@ -3,6 +3,7 @@
 #include "common/theme.h"
 #include "export/footprint_table.h"
 #include "federated/run.h"
+#include "firmware/export/boards.h"
 #include "firmware/export/c_text.h"
 #include "gating/run.h"
 #include "support/text.h"
@@ -19,6 +20,8 @@
 #include <QPushButton>
 #include <QStandardPaths>
 #include <QTemporaryDir>
+
+#include <algorithm>
 
 namespace tacet::ui {
 namespace {
@@ -69,18 +72,18 @@ Widget* named(const char* name, const QString& description) {
 } // namespace
 
 ExportDialog::ExportDialog(const gating::GatingRun& run, QWidget* parent)
-    : ExportDialog(bundle_maker(run), run.data.name, fidelity_of(run), parent) {}
+    : ExportDialog(bundle_maker(run), run.data.name, fidelity_of(run), true, parent) {}
 
 ExportDialog::ExportDialog(const federated::FederatedRun& run, QWidget* parent)
-    : ExportDialog(bundle_maker(run), run.data.name, fidelity_of(run), parent) {}
+    : ExportDialog(bundle_maker(run), run.data.name, fidelity_of(run), false, parent) {}
 
 ExportDialog::ExportDialog(BundleMaker make, const std::string& name, const QString& fidelity,
-                           QWidget* parent)
+                           bool has_boards, QWidget* parent)
     : QDialog(parent), make_(std::move(make)), form_(new QWidget), table_(new FootprintTable),
       header_path_(plain_label()), header_(named<QPlainTextEdit>("header", "The selected program's header")),
       status_(plain_label({}, true)) {
     setWindowTitle("Export firmware");
-    form_->setLayout(make_form());
+    form_->setLayout(make_form(has_boards));
     header_->setReadOnly(true);
     header_->setTabChangesFocus(true);
     header_->setLineWrapMode(QPlainTextEdit::NoWrap);
@@ -118,7 +121,7 @@ void ExportDialog::set_name(const QString& name) {
     regenerate();
 }
 
-QLayout* ExportDialog::make_form() {
+QLayout* ExportDialog::make_form(bool has_boards) {
     name_ = named<QLineEdit>("name", "Name");
     name_->setToolTip(
         plain_tooltip("Starts every identifier and file name, so that several models link together."));
@@ -126,6 +129,19 @@ QLayout* ExportDialog::make_form() {
     packaging_->addItem("CMake and Arduino", static_cast<int>(Packaging::both));
     packaging_->addItem("Plain C with CMake", static_cast<int>(Packaging::cmake));
     packaging_->addItem("Arduino or PlatformIO library", static_cast<int>(Packaging::arduino));
+    board_ = named<QComboBox>("board", "Board");
+    board_->addItem("Any board, with generated readings", firmware::generic_board);
+    for (const firmware::Board& board : firmware::boards()) {
+        board_->addItem(qt(board.title) + (board.simulated ? "" : " (not built)"), qt(board.name));
+        board_->setItemData(board_->count() - 1, plain_tooltip(qt(board.testing_sentence())),
+                            Qt::ToolTipRole);
+    }
+    board_->setToolTip(
+        plain_tooltip("The Arduino sketch reads this board's sensor, and switches it as the model asks."));
+    units_ = named<QLineEdit>("units", "Units");
+    units_->setPlaceholderText("As in the data, or such as m/s2, rad/s");
+    units_->setToolTip(plain_tooltip("The units of the data's accelerometer and gyroscope, to which the "
+                                     "sketch converts the board's readings."));
     target_ = named<QComboBox>("target", "Target");
     for (const firmware::Target& chip : firmware::targets()) {
         target_->addItem(chip.name == "host" ? "This computer" : qt(chip.chip), qt(chip.name));
@@ -152,18 +168,26 @@ QLayout* ExportDialog::make_form() {
         label->setBuddy(editor);
         grid->addWidget(label, row, column);
         grid->addWidget(editor, row, column + 1, 1, span);
+        return label;
     };
     add("&Name", name_, 0, 0, 1);
     add("&Packaging", packaging_, 0, 2, 2);
-    add("&Target", target_, 1, 0, 1);
-    add("&Runs on it", only_, 1, 2, 2);
-    add("&Folder", folder_, 2, 0, 3);
-    grid->addWidget(browse, 2, 4);
+    const QList<QWidget*> board_row{add("B&oard", board_, 1, 0, 1), add("&Units", units_, 1, 2, 2), board_,
+                                    units_};
+    if (!has_boards) {
+        std::ranges::for_each(board_row, &QWidget::hide);
+    }
+    add("&Target", target_, 2, 0, 1);
+    add("&Runs on it", only_, 2, 2, 2);
+    add("&Folder", folder_, 3, 0, 3);
+    grid->addWidget(browse, 3, 4);
     grid->setColumnStretch(1, 4);
     grid->setColumnStretch(3, 3);
 
     connect(name_, &QLineEdit::textEdited, this, &ExportDialog::regenerate);
     connect(packaging_, &QComboBox::currentIndexChanged, this, &ExportDialog::regenerate);
+    connect(board_, &QComboBox::currentIndexChanged, this, &ExportDialog::choose_board);
+    connect(units_, &QLineEdit::textEdited, this, &ExportDialog::regenerate);
     for (QComboBox* box : {target_, only_}) {
         connect(box, &QComboBox::currentIndexChanged, this, [this] {
             if (bundle_) {
@@ -199,11 +223,22 @@ QLayout* ExportDialog::make_buttons() {
 }
 
 firmware::ExportSettings ExportDialog::export_settings() const {
-    return {name_->text().toStdString(), static_cast<Packaging>(packaging_->currentData().toInt())};
+    const auto packaging = static_cast<Packaging>(packaging_->currentData().toInt());
+    return {name_->text().toStdString(), packaging,
+            packaging == Packaging::cmake ? firmware::generic_board
+                                          : board_->currentData().toString().toStdString(),
+            units_->text().toStdString()};
 }
 
 firmware::VerifySettings ExportDialog::verify_settings() const {
     return {target_->currentData().toString().toStdString(), only_->currentData().toString().toStdString()};
+}
+
+void ExportDialog::choose_board() {
+    regenerate();
+    if (const firmware::Board* board = firmware::find_board(export_settings().board)) {
+        target_->setCurrentIndex(target_->findData(qt(board->target)));
+    }
 }
 
 void ExportDialog::regenerate() {
@@ -229,7 +264,7 @@ void ExportDialog::show_bundle(std::shared_ptr<const Bundle> bundle) {
     table_->show_programs(programs_, firmware::find_target(settings.target));
     show_header();
     if (exported_folder_.isEmpty()) {
-        show_status({});
+        show_status(qt(join(bundle_->warnings, " ")));
     }
     building_.start([this, bundle = bundle_, settings](Job& job) {
         const firmware::Report report = in_scratch_folder(*bundle, [&](const std::string& folder) {
@@ -320,7 +355,8 @@ void ExportDialog::show_report(const firmware::Report& report) {
             problems.size() > 1 ? fmt::format(" Point at the results for {} more.", problems.size() - 1) : "";
         show_status(qt(problems.front() + more), true);
     } else if (report.passed()) {
-        show_status(qt(firmware::verdict(report)));
+        const std::vector<std::string> late = report.lateness();
+        show_status(qt(firmware::verdict(report) + (late.empty() ? "" : " " + late.front())), !late.empty());
     }
 }
 
@@ -335,6 +371,9 @@ void ExportDialog::show_status(const QString& text, bool bad) {
 
 void ExportDialog::update_controls() {
     form_->setEnabled(!writing_.busy());
+    const firmware::ExportSettings settings = export_settings();
+    board_->setEnabled(settings.packaging != Packaging::cmake);
+    units_->setEnabled(settings.board != firmware::generic_board);
     export_->setEnabled(!writing_.busy() && (bundle_ || building_.busy()));
     verify_->setEnabled(!writing_.busy() && bundle_);
     progress_->setVisible(building_.busy());

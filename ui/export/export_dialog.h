@@ -39,13 +39,15 @@ signals:
 private:
     using BundleMaker = std::function<firmware::Bundle(const firmware::ExportSettings&)>;
 
-    ExportDialog(BundleMaker make, const std::string& name, const QString& fidelity, QWidget* parent);
+    ExportDialog(BundleMaker make, const std::string& name, const QString& fidelity, bool has_boards,
+                 QWidget* parent);
 
-    QLayout* make_form();
+    QLayout* make_form(bool has_boards);
     QLayout* make_buttons();
     firmware::ExportSettings export_settings() const;
     firmware::VerifySettings verify_settings() const;
 
+    void choose_board();
     void regenerate();
     void start_export();
     void start_verify();
@@ -65,6 +67,8 @@ private:
 
     QLineEdit* name_ = nullptr;
     QComboBox* packaging_ = nullptr;
+    QComboBox* board_ = nullptr;
+    QLineEdit* units_ = nullptr;
     QComboBox* target_ = nullptr;
     QComboBox* only_ = nullptr;
     QLineEdit* folder_ = nullptr;

@@ -10,7 +10,7 @@
 namespace tacet::ui {
 namespace {
 
-constexpr int share_role = Qt::UserRole;    // of the chip's memory; absent where there is no limit
+constexpr int share_role = Qt::UserRole;    // of the chip's memory or time; absent where there is no limit
 constexpr int good_role = Qt::UserRole + 1; // absent until there is a verdict
 
 class CellPainter : public QStyledItemDelegate {
@@ -59,7 +59,8 @@ QTableWidgetItem* memory_cell(std::int64_t bytes, std::int64_t limit, const std:
     return item;
 }
 
-QTableWidgetItem* speed_cell(const firmware::ProgramReport& report, const std::string& unit) {
+QTableWidgetItem* speed_cell(const firmware::ProgramReport& report, const firmware::Target& target) {
+    const std::string unit = target.cost_unit();
     if (!report.ran || unit.empty() || report.costs.empty()) {
         return text_cell("");
     }
@@ -68,7 +69,17 @@ QTableWidgetItem* speed_cell(const firmware::ProgramReport& report, const std::s
     for (std::size_t step = 0; step < report.costs.size(); ++step) {
         steps.push_back(report.program.steps[step] + ": " + firmware::grouped(report.costs[step]));
     }
-    return text_cell(firmware::grouped(std::ranges::max(report.costs)) + " " + unit, join(steps, "; "));
+    const double seconds = report.slowest_seconds(target);
+    const double period = report.program.period_seconds.value_or(0);
+    QTableWidgetItem* item =
+        text_cell(fmt::format("{}{:.3g} ms{}", target.emulation == firmware::Emulation::simavr ? "" : "≥ ",
+                              1e3 * seconds, period > 0 ? fmt::format(" of {:.6g} ms", 1e3 * period) : ""),
+                  fmt::format("In {}, at {:g} MHz. {}. {}", unit, target.megahertz, join(steps, "; "),
+                              report.lateness(target)));
+    if (period > 0) {
+        item->setData(share_role, seconds / period);
+    }
+    return item;
 }
 
 QTableWidgetItem* verdict_cell(const firmware::ProgramReport& report, const firmware::Target& target) {
@@ -115,7 +126,7 @@ void FootprintTable::show_programs(const std::vector<firmware::ProgramReport>& p
         setItem(row, program, text_cell(report.program.title));
         setItem(row, flash, memory_cell(report.flash_bytes, target.flash_limit, report.built ? "" : "code"));
         setItem(row, ram, memory_cell(report.ram_bytes, target.ram_limit, report.ran ? "" : "stack"));
-        setItem(row, speed, speed_cell(report, target.cost_unit()));
+        setItem(row, speed, speed_cell(report, target));
         setItem(row, verdict, verdict_cell(report, target));
     }
     setFixedHeight(horizontalHeader()->sizeHint().height() + 2 * frameWidth() +

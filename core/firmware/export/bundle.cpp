@@ -6,6 +6,11 @@
 #include <QJsonDocument>
 #include <QTemporaryDir>
 
+#include <atomic>
+#include <csignal>
+#include <mutex>
+#include <optional>
+
 namespace tacet::firmware {
 namespace {
 
@@ -13,6 +18,46 @@ bool occupied(const QString& path) {
     const QFileInfo info(path);
     return info.exists() || info.isSymLink();
 }
+
+// While any of these lives, a request to end the process waits, and is then passed on.
+class DeferredSignals {
+public:
+    DeferredSignals() {
+        const std::scoped_lock lock(mutex_);
+        if (holders_++ > 0) {
+            return;
+        }
+#ifdef SIGHUP
+        const auto numbers = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+#else
+        const auto numbers = {SIGINT, SIGTERM};
+#endif
+        for (const int number : numbers) {
+            handlers_[number] = std::signal(number, [](int caught) { pending_ = caught; });
+        }
+    }
+    DeferredSignals(const DeferredSignals&) = delete;
+    DeferredSignals& operator=(const DeferredSignals&) = delete;
+
+    ~DeferredSignals() {
+        const std::scoped_lock lock(mutex_);
+        if (--holders_ > 0) {
+            return;
+        }
+        for (const auto& [number, handler] : handlers_) {
+            std::signal(number, handler);
+        }
+        if (const int number = pending_.exchange(0); number != 0) {
+            std::raise(number);
+        }
+    }
+
+private:
+    static inline std::mutex mutex_;
+    static inline int holders_ = 0;
+    static inline std::map<int, void (*)(int)> handlers_;
+    static inline std::atomic<int> pending_ = 0;
+};
 
 // Changes to the disk that are undone, last first, unless they are committed.
 class Journal {
@@ -118,9 +163,11 @@ std::vector<std::string> write_bundle(const Bundle& bundle, const std::string& f
         return destination.filePath(QString::fromStdString(path));
     };
     const std::map<std::string, std::string> files = with_manifest(bundle);
+    std::optional<DeferredSignals> deferred; // It ends last, when the folder is tidy.
     Journal parents;
     parents.make_folder(destination.path());
     const WriteLock lock(place(".tacet-export").toStdString());
+    deferred.emplace();
     const QStringList abandoned =
         destination.entryList({".tacet-export-??????"}, QDir::Dirs | QDir::Hidden | QDir::NoSymLinks);
     const std::map<std::string, bool> own = own_files(destination, abandoned);
@@ -146,7 +193,7 @@ std::vector<std::string> write_bundle(const Bundle& bundle, const std::string& f
     }
 
     Journal journal;
-    std::vector<std::string> warnings;
+    std::vector<std::string> warnings = bundle.warnings;
     for (const auto& [path, pristine] : own) {
         if (pristine) {
             journal.move(place(path), staged("old/" + path));

@@ -5,6 +5,7 @@
 #include "firmware/export/footprint.h"
 #include "firmware/export/front_end.h"
 #include "firmware/export/package.h"
+#include "firmware/export/reading_helper.h"
 #include "firmware/export/selftest_trace.h"
 #include "firmware/export/test_readings.h"
 
@@ -188,12 +189,12 @@ private:
         std::string synchronisations;
         for (const SelftestTrace::Synchronisation& sync : trace_.synchronisations) {
             synchronisations += fmt::format(
-                "        if (round == {0}) {{\n            test_synchronisation(result, {1}, {2}, sizeof "
-                "{2},\n"
+                "        if (round == {0}) {{\n            test_synchronisation(result, {1}, {2}, {5},\n"
                 "                {3}, {4}, round == 0);\n        }}\n",
                 sync.after_round, recorded.table(fmt::format("request{}", sync.after_round), sync.request),
                 recorded.table(fmt::format("average{}", sync.after_round), sync.average),
-                c::hexadecimal(digest_of(sync.updates.front())), c::hexadecimal(sync.learned));
+                c::hexadecimal(digest_of(sync.updates.front())), c::hexadecimal(sync.learned),
+                sync.average.size());
         }
         recorded.table("answers", std::vector<std::int16_t>(trace_.answers.begin(), trace_.answers.end()));
         recorded.table("scores", trace_.scores);
@@ -211,6 +212,7 @@ private:
                        {"saved", c::hexadecimal(digest_of(trace_.saved))},
                        {"row_microseconds", fmt::format("{:.0f}UL", 1e6 * row_input_.row_seconds)},
                        {"channel_cases", channel_cases},
+                       {"reading_helper", reading_helper(name, channels)},
                        {"readings", c::number(std::ssize(channels))},
                        {"readings_comment", readings_comment(channels)},
                        {"window_length", c::number(row_input_.window_length)},
@@ -235,7 +237,8 @@ private:
              .state_bytes =
                  (front.stateless ? 0 : front.state_bytes) +
                  static_cast<std::int64_t>(device_.memory_bytes + device_.message_bytes + channels.size()),
-             .steps = {"sample", "round", "update", "adopt", "start"}},
+             .steps = {"sample", "round", "update", "adopt", "start"},
+             .period_seconds = model_.input.row_seconds},
             "federated/learner", fields);
     }
 
@@ -299,9 +302,9 @@ private:
         Tables recorded("recorded");
         int vectors = 0;
         const auto exchange = [&](const federated::Message& message, const federated::Message& reply) {
-            fields["exchanges"] += fmt::format("    test_message(result, {0}, sizeof {0}, {1});\n",
+            fields["exchanges"] += fmt::format("    test_message(result, {}, {}, {});\n",
                                                recorded.table(fmt::format("message{}", vectors++), message),
-                                               c::hexadecimal(digest_of(reply)));
+                                               message.size(), c::hexadecimal(digest_of(reply)));
         };
         for (const SelftestTrace::Synchronisation& sync : trace_.synchronisations) {
             for (int learner = 0; learner < std::ssize(sync.updates); ++learner) {
@@ -339,7 +342,7 @@ private:
             "Learner",
             package_.fill(
                 "federated/learner.ino",
-                {{"wait", package_.fill("gating/wait.ino", {})},
+                {{"sleep", package_.fill("sketches/sleep.ino", {})},
                  {"samples", sample_rows(shown.first(std::clamp<std::size_t>(fitting, 1, shown.size())))}}));
     }
 
@@ -387,6 +390,7 @@ Bundle make_bundle(const federated::FederatedRun& run, const ExportSettings& set
     if (!run.finished()) {
         throw InputError("These learners are still learning. Export them when the run has finished.");
     }
+    run.model.input.refuse_filtered();
     // Within the limits that this checks, no score or sum of the device code can leave 32 bits.
     run.model.check();
     return FederatedExport(run, settings).bundle();

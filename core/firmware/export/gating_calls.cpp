@@ -3,6 +3,7 @@
 #include "firmware/export/front_end.h"
 #include "firmware/export/gating_readme.h"
 #include "firmware/export/gating_tables.h"
+#include "firmware/export/reading_helper.h"
 
 #include <algorithm>
 #include <vector>
@@ -117,6 +118,7 @@ HeaderCode device_code(const Package& package, const gating::GatedModel& model, 
         {"id", c::number(device)},
         {"readings", c::number(std::ssize(wiring.channels))},
         {"readings_comment", readings_comment(wiring.channels)},
+        {"reading_helper", reading_helper(name, wiring.channels)},
         {"window_length", c::number(model.input.window_length)},
         {"window_stride", c::number(model.input.window_stride)},
         {"row_microseconds", rows_in_microseconds(model.input, 1)},

@@ -1,3 +1,5 @@
+#include "firmware/export/boards.h"
+#include "firmware/export/device_sketch.h"
 #include "firmware/export/footprint.h"
 #include "firmware/export/front_end.h"
 #include "firmware/export/gating_calls.h"
@@ -34,9 +36,8 @@ class GatingExport {
 public:
     GatingExport(const gating::GatingRun& run, const ExportSettings& settings)
         : run_(run), model_(run.model), input_(run.model.input),
-          package_(settings,
-                   {"gating", to_json(run.settings).toObject(), run.data, model_.classes,
-                    sha256(QJsonDocument(to_json(model_).toObject()).toJson(QJsonDocument::Compact))}),
+          package_(settings, {"gating", to_json(run.settings).toObject(), run.data, model_.classes,
+                              model_sha256(model_)}),
           samples_(with_edge_cases(input_, covering_samples(model_))) {
         std::vector<std::string> names;
         for (const DeviceInput& device : input_.devices) {
@@ -98,7 +99,8 @@ private:
              .table_bytes = table_bytes,
              .state_bytes = state_bytes,
              .steps = input_.window_length > 1 ? std::vector<std::string>{"sample", "row"}
-                                               : std::vector<std::string>{"sample"}},
+                                               : std::vector<std::string>{"sample"},
+             .period_seconds = input_.row_seconds},
             "gating/device", fields);
     }
 
@@ -155,7 +157,8 @@ private:
                              all_message_bytes() + 8,
              .table_bytes = table_bytes,
              .state_bytes = state_bytes,
-             .steps = {"receive", "classify"}},
+             .steps = {"receive", "classify"},
+             .period_seconds = input_.row_seconds * input_.window_stride},
             "gating/centre", fields);
     }
 
@@ -191,20 +194,20 @@ private:
     }
 
     void add_sketches() {
-        const int device = used_.front();
-        const std::vector<std::size_t> order = speaking_first(device);
-        const std::string wait = package_.fill("gating/wait.ino", {});
-        package_.add_sketch("Device",
-                            package_.fill("gating/device.ino",
-                                          {{"name", names_[device]},
-                                           {"NAME", c::upper(names_[device])},
-                                           {"wait", wait},
-                                           {"first", c::numbers(readings_of(samples_[order[0]], device))},
-                                           {"second", c::numbers(readings_of(samples_[order[1]], device))}}));
+        for (const int device : used_) {
+            const std::vector<std::size_t> order = speaking_first(device);
+            const std::string generated = c::numbers(readings_of(samples_[order[0]], device)) + ",\n" +
+                                          c::numbers(readings_of(samples_[order[1]], device));
+            const bool first = device == used_.front();
+            if (first || find_board(package_.settings().board) != nullptr) {
+                package_.add_sketch(first ? "Device" : fmt::format("Device{}", device),
+                                    device_sketch(package_, model_, device, names_[device], generated));
+            }
+        }
         std::string recorded;
         gating::Runner runner(model_);
         for (const std::size_t index : shown_samples(8)) {
-            // Running means need a few samples to settle.
+            // A state needs a few samples to settle.
             for (int left = model_.remembers() ? 4 : 1; left > 0; --left) {
                 gating::Prediction answer{runner.predict(input_.features(samples_[index].readings))};
                 for (int each = 0; each < std::ssize(model_.devices); ++each) {
@@ -213,10 +216,10 @@ private:
                 recorded += "    {" + heard(answer) + "},\n";
             }
         }
-        package_.add_sketch("Centre",
-                            package_.fill("gating/centre.ino", {{"recorded", recorded},
-                                                                {"wait", wait},
-                                                                {"bytes", c::number(all_message_bytes())}}));
+        package_.add_sketch("Centre", package_.fill("sketches/centre.ino",
+                                                    {{"recorded", recorded},
+                                                     {"sleep", package_.fill("sketches/sleep.ino", {})},
+                                                     {"bytes", c::number(all_message_bytes())}}));
     }
 
     const gating::GatingRun& run_;
@@ -230,6 +233,10 @@ private:
 };
 
 } // namespace
+
+std::string model_sha256(const gating::GatedModel& model) {
+    return sha256(QJsonDocument(to_json(model).toObject()).toJson(QJsonDocument::Compact));
+}
 
 Bundle make_bundle(const gating::GatingRun& run, const ExportSettings& settings) {
     if (run.preview) {

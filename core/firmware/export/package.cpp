@@ -1,10 +1,14 @@
 #include "firmware/export/package.h"
 
+#include "firmware/export/boards.h"
 #include "support/files.h"
 #include "support/text.h"
 
 #include <QJsonDocument>
 #include <QRegularExpression>
+
+#include <algorithm>
+#include <iterator>
 
 namespace tacet::firmware {
 namespace {
@@ -38,6 +42,8 @@ c::Fields class_fields(const std::string& prefix, const std::vector<std::string>
 } // namespace
 
 Settings ExportSettings::fields() {
+    std::vector<std::string> board_names{generic_board};
+    std::ranges::transform(boards(), std::back_inserter(board_names), &Board::name);
     return {
         setting({"name", "Name",
                  "Starts every identifier and file name, so that several models link together. "
@@ -48,17 +54,31 @@ Settings ExportSettings::fields() {
              "Plain C with CMake, a library for Arduino and PlatformIO, or both in one folder."},
             packaging,
             {{"both", Packaging::both}, {"cmake", Packaging::cmake}, {"arduino", Packaging::arduino}}),
+        setting({"board", "Board",
+                 "The sketch of a gated network reads and switches this board's sensor. The generic one "
+                 "replays generated readings."},
+                board, board_names),
+        setting({"units", "Units",
+                 "The units of the data's accelerometer and gyroscope, for a board: g, mg or m/s2, and "
+                 "deg/s, mdps or rad/s, with a comma between. Default: those of the data, or a guess."},
+                units),
     };
 }
 
 Package::Package(const ExportSettings& settings, const Origin& origin)
-    : packaging_(settings.packaging),
+    : settings_(settings),
       // Two different models of one name must clash loudly, not hide each other.
       guard_suffix_("_" + c::upper(origin.model_sha256.substr(0, 8)) + "_H") {
+    if (find_board(settings.board) != nullptr &&
+        (origin.kind != "gating" || settings.packaging == Packaging::cmake)) {
+        throw InputError("A board's code is in the Arduino sketch of a gated network, which this export "
+                         "would not have. Choose the board \"generic\".");
+    }
     Manifest& manifest = bundle_.manifest;
     manifest.name = c::model_prefix(settings.name);
     manifest.kind = origin.kind;
     manifest.settings = origin.settings;
+    manifest.model_sha256 = origin.model_sha256;
     manifest.data = {{"name", to_json(origin.data.name)},
                      {"sha256", to_json(origin.data.sha256)},
                      {"split", to_json(origin.data.split)}};
@@ -99,13 +119,19 @@ void Package::add_example(const std::string& name, const std::string& source, co
 }
 
 void Package::add_sketch(const std::string& name, const std::string& source) {
-    if (packaging_ != Packaging::cmake) {
+    if (settings_.packaging != Packaging::cmake) {
         add_file(fmt::format("examples/{0}/{0}.ino", name), source);
     }
 }
 
 void Package::add_file(const std::string& path, const std::string& content) {
     bundle_.files[path] = content;
+}
+
+void Package::warn(const std::string& sentence) {
+    if (std::ranges::count(bundle_.warnings, sentence) == 0) {
+        bundle_.warnings.push_back(sentence);
+    }
 }
 
 // Whatever the files include of core/device, directly or not, and unchanged.
@@ -147,7 +173,7 @@ void Package::add_build_files(const std::string& summary) {
     if (has_cmake()) {
         add_file("CMakeLists.txt", fill("cmake.txt", fields));
     }
-    if (packaging_ != Packaging::cmake) {
+    if (settings_.packaging != Packaging::cmake) {
         add_file("library.properties", fill("library.properties", fields));
         add_file("library.json", fill("library.json", fields));
     }
@@ -156,8 +182,9 @@ void Package::add_build_files(const std::string& summary) {
 Bundle Package::finish(const std::string& summary, const std::string& readme) {
     add_build_files(summary);
     add_device_code();
-    const std::string building = (has_cmake() ? fill("readme_cmake.md", {}) : "") +
-                                 (packaging_ != Packaging::cmake ? fill("readme_arduino.md", {}) : "");
+    const std::string building =
+        (has_cmake() ? fill("readme_cmake.md", {}) : "") +
+        (settings_.packaging != Packaging::cmake ? fill("readme_arduino.md", {}) : "");
     add_file("README.md", fill("readme.md", {{"summary", summary},
                                              {"body", readme},
                                              {"building", building},

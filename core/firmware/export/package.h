@@ -20,6 +20,7 @@ public:
 
     Package(const ExportSettings& settings, const Origin& origin);
 
+    const ExportSettings& settings() const { return settings_; }
     const std::string& prefix() const { return bundle_.manifest.name; }
 
     // A template with these fields, and with those that all share: model, MODEL, banner and provenance.
@@ -34,7 +35,9 @@ public:
     void add_sketch(const std::string& name, const std::string& source);
     void add_file(const std::string& path, const std::string& content);
 
-    bool has_cmake() const { return packaging_ != Packaging::arduino; }
+    void warn(const std::string& sentence); // The user sees each once.
+
+    bool has_cmake() const { return settings_.packaging != Packaging::arduino; }
 
     // `readme` is the part that is particular to the kind of model.
     Bundle finish(const std::string& summary, const std::string& readme);
@@ -43,7 +46,7 @@ private:
     void add_device_code();
     void add_build_files(const std::string& summary);
 
-    Packaging packaging_;
+    ExportSettings settings_;
     Bundle bundle_;
     c::Fields shared_;
     std::string guard_suffix_;

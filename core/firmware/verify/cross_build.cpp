@@ -150,6 +150,13 @@ void CrossBuild::count_instructions(const QStringList& command, std::vector<Meas
     }
 }
 
+void CrossBuild::run_source(const std::string& source, const QStringList& arguments) const {
+    write_file(path("program.c").toStdString(), QByteArray::fromStdString(source));
+    execute({target_.compiler(), "-std=c99", "-O1", "-I" + export_folder_ + "/" + source_folder, "program.c",
+             "-o", "program"});
+    execute(QStringList{path("program")} + arguments);
+}
+
 SelftestRun CrossBuild::run(const Program& program, int first, int count) const {
     const QString name = QString::fromStdString(program.name);
     const QString image = name + ".selftest";

@@ -41,6 +41,11 @@ public:
     // Runs up to `count` vectors from `first`. Costs are counted only where `first` is 0.
     SelftestRun run(const Program& program, int first, int count) const;
 
+    // Builds a C program against the export's headers and runs it, for the host only. It works in the folder
+    // of path().
+    void run_source(const std::string& source, const QStringList& arguments) const;
+    QString path(const QString& name) const { return options_.folder + "/" + name; }
+
 private:
     ProcessResult execute(const QStringList& command) const;
     QByteArray compile(const Program& program, const QStringList& flags) const;

@@ -4,6 +4,8 @@
 
 #include <QLocale>
 
+#include <algorithm>
+
 namespace tacet::firmware {
 namespace {
 
@@ -32,7 +34,8 @@ QJsonValue mismatches_json(std::int64_t mismatches, bool ran) {
     return ran || mismatches > 0 ? to_json(mismatches) : QJsonValue();
 }
 
-QJsonObject program_json(const ProgramReport& report, const std::string& cost_unit) {
+QJsonObject program_json(const ProgramReport& report, const Target& target) {
+    const std::string cost_unit = target.cost_unit();
     QJsonObject object{{"name", to_json(report.program.name)},
                        {"title", to_json(report.program.title)},
                        {"on_device", report.program.on_device},
@@ -48,6 +51,10 @@ QJsonObject program_json(const ProgramReport& report, const std::string& cost_un
             costs[QString::fromStdString(report.program.steps[step])] = to_json(report.costs[step]);
         }
         object[QString::fromStdString(cost_unit)] = costs;
+        object["slowest_call_seconds"] = report.slowest_seconds(target);
+        object["keeps_up"] = report.program.period_seconds.value_or(0) > 0
+                                 ? QJsonValue(report.lateness(target).empty())
+                                 : QJsonValue();
     }
     return object;
 }
@@ -56,6 +63,35 @@ QJsonObject program_json(const ProgramReport& report, const std::string& cost_un
 
 std::string grouped(std::int64_t number) {
     return QLocale(QLocale::English).toString(static_cast<qlonglong>(number)).toStdString();
+}
+
+double ProgramReport::slowest_seconds(const Target& target) const {
+    return ran && !costs.empty() && target.megahertz > 0
+               ? static_cast<double>(std::ranges::max(costs)) / (1e6 * target.megahertz)
+               : 0;
+}
+
+std::string ProgramReport::lateness(const Target& target) const {
+    const double period = program.period_seconds.value_or(0);
+    if (period <= 0 || slowest_seconds(target) <= period) {
+        return "";
+    }
+    return fmt::format(
+        "Its slowest call takes {}{:.3g} ms on the {} at {:g} MHz, but a {} lasts {:.3g} ms. {}, "
+        "or use fewer units, a lower rate or a faster chip.",
+        target.emulation == Emulation::simavr ? "" : "at least ", 1e3 * slowest_seconds(target), target.chip,
+        target.megahertz, program.on_device ? "row" : "sample", 1e3 * period,
+        program.on_device ? "Buffer the readings meanwhile" : "Classify less often");
+}
+
+std::vector<std::string> Report::lateness() const {
+    std::vector<std::string> all;
+    for (const ProgramReport& report : programs) {
+        if (const std::string late = report.lateness(*target); !late.empty()) {
+            all.push_back(report.program.title + ": " + late);
+        }
+    }
+    return all;
 }
 
 bool Report::passed() const {
@@ -99,7 +135,7 @@ QJsonObject report_json(const Report& report) {
     const Target& target = *report.target;
     QJsonArray programs;
     for (const ProgramReport& program : report.programs) {
-        programs.append(program_json(program, target.cost_unit()));
+        programs.append(program_json(program, target));
     }
     const bool ran = !report.programs.empty() && std::ranges::all_of(report.programs, &ProgramReport::ran);
     const auto known = [](std::int64_t bytes) { return bytes > 0 ? to_json(bytes) : QJsonValue(); };
@@ -115,6 +151,7 @@ QJsonObject report_json(const Report& report) {
             {"programs", programs},
             {"missing_packages", to_json(report.missing_packages)},
             {"problems", to_json(report.problems())},
+            {"too_slow", to_json(report.lateness())},
             {"warnings", to_json(report.warnings)}};
 }
 

@@ -21,6 +21,7 @@ struct Target {
     std::int64_t flash_limit = 0; // The limits are in bytes, and 0 means that there is none.
     std::int64_t ram_limit = 0;
     std::int64_t table_limit = 0; // Some chips read tables only from a part of their flash.
+    double megahertz = 0;         // The chip usually runs at this speed.
 
     QString tool_prefix; // It goes before gcc, size and objcopy.
     std::string package; // This Debian package holds the compiler.

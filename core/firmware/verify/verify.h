@@ -29,6 +29,12 @@ struct ProgramReport {
     std::int64_t stack_bytes = 0;
     std::vector<std::int64_t> costs; // For each of program.steps, its slowest measured call.
 
+    // It is a lower bound where instructions are counted, since each takes a cycle or more; 0 if unknown.
+    double slowest_seconds(const Target& target) const;
+
+    // Sentences that say so if a call takes longer than the time to the next, or else nothing.
+    std::string lateness(const Target& target) const;
+
     static ProgramReport unbuilt(const Program& program) {
         return {.program = program, .flash_bytes = program.table_bytes, .ram_bytes = program.state_bytes};
     }
@@ -42,6 +48,7 @@ struct Report {
 
     bool passed() const;
     std::vector<std::string> problems() const; // Each is a whole sentence.
+    std::vector<std::string> lateness() const; // Being late fails nothing, because a sensor may buffer rows.
 
     // Sums over all programs.
     std::int64_t vectors() const;

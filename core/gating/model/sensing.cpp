@@ -172,9 +172,12 @@ SensingPlan dearest_allowed(std::vector<SensingPlan> plans, const PlanTrials& tr
 
 double tune_sensing(GatedModel& model, const Dataset& data, std::span<const Validation> validations,
                     const GatingSettings& settings, int threads, const Poll& poll, bool brief) {
-    // The firmware learns of a row's sensors when the row before it is done, which is one period early.
+    // The firmware learns of a row's sensors when the row before it is done, which is one reading early.
     const double row_seconds = model.input.row_seconds;
-    const double rows = row_seconds > 0 ? std::ceil(settings.start_up_seconds / row_seconds) - 1 : 0;
+    const std::optional<Resampling>& lowered = model.input.resampling;
+    const double early = lowered && lowered->method == "average" ? lowered->own_row_seconds : row_seconds;
+    const double rows =
+        row_seconds > 0 ? std::ceil((settings.start_up_seconds - early) / row_seconds - 1e-9) : 0;
     const int start_up_rows = static_cast<int>(std::clamp<double>(rows, 0, UINT16_MAX));
     model.sensing = {.start_up_rows = start_up_rows};
     model.sensing_choices.reset();

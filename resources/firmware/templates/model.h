@@ -5,7 +5,7 @@
 #define @guard@
 
 #define @MODEL@_CLASSES @classes@
-#define @MODEL@_UNKNOWN (-1) /* The centre of a network with memory answers this when it hears nobody. */
+#define @MODEL@_UNKNOWN (-1) /* No device is sound, or the sample is unlike the training data. */
 
 @class_constants@
 /* In UTF-8. The names take memory only in a program that calls this. */

@@ -1,5 +1,6 @@
 /* One hidden layer, as a self-test for the probe of `verify`. It measures the call and checks its outputs.
  * layer_tables.h holds the weights, the inputs and the expected outputs. */
+#define TACET_DENSE_WIDTH BITS
 #include "tacet_dense.h"
 #include "tacet_selftest.h"
 

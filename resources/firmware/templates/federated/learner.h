@@ -43,6 +43,7 @@ typedef struct {
 @members@    uint8_t memory[@memory_bytes@];
 } @name@_state;
 
+@reading_helper@
 /* Each learner needs its own `id`, from 0 to @NAME@_FLEET - 1. */
 static inline void @name@_init(@name@_state* state, uint16_t id) {
     tacet_clear(state, sizeof *state);

@@ -45,7 +45,9 @@ static void restore() {}
 #endif
 
 /* An EEPROM stands about 100,000 writes, which is eleven years of one an hour. */
-static const unsigned long save_interval_ms = 3600000UL;
+static const uint64_t save_microseconds = 3600000000ULL;
+static const uint64_t row_microseconds =
+    @MODEL@_LEARNER_ROW_MICROSECONDS > 0 ? @MODEL@_LEARNER_ROW_MICROSECONDS : 200000UL / @MODEL@_LEARNER_WINDOW_ROWS;
 
 /* Returns the class, or -1 where it is not known. */
 static int read_sensors(int32_t* readings) {
@@ -75,12 +77,13 @@ static size_t listen() {
     return 0;
 }
 
-@wait@
+@sleep@
 void setup() {
     Serial.begin(115200);
     @model@_learner_init(&learner, id);
     restore();
     transmit(@model@_learner_hello(&learner));
+    start_clock();
 }
 
 void loop() {
@@ -96,14 +99,14 @@ void loop() {
         Serial.print(F("not learning: check channel "));
         Serial.println(learner.suspect);
     }
-    static unsigned long saved_ms = 0;
-    if (millis() - saved_ms >= save_interval_ms) {
-        saved_ms = millis();
+    static uint64_t unsaved_microseconds = 0;
+    unsaved_microseconds += row_microseconds;
+    if (unsaved_microseconds >= save_microseconds) {
+        unsaved_microseconds = 0;
         save();
     }
     if (const size_t length = listen()) {
         transmit(@model@_learner_receive(&learner, learner.io.message, length));
     }
-    wait_for_next(@MODEL@_LEARNER_ROW_MICROSECONDS > 0 ? @MODEL@_LEARNER_ROW_MICROSECONDS
-            : 200000UL / @MODEL@_LEARNER_WINDOW_ROWS);
+    wait_for_next(row_microseconds);
 }

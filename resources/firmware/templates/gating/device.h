@@ -33,6 +33,7 @@ typedef struct {
     uint8_t decided; /* whether the last row completed a sample, be the outcome a message or silence */
 } @name@_state;
 
+@reading_helper@
 /* Call it again after a break in the readings. @clock@ */
 static inline void @name@_init(@name@_state* state) {
     tacet_clear(state, sizeof *state);

@@ -12,9 +12,10 @@ static const struct {
 
 static @model@_centre_state centre;
 
-@wait@
+@sleep@
 void setup() {
     Serial.begin(115200);
+    start_clock();
 }
 
 void loop() {

@@ -1,0 +1,4 @@
+    if (device.decided) {
+        Serial.print(F("answer "));
+        Serial.println(@model@_class_name(@name@_answer(&device)));
+    }
