@@ -410,7 +410,7 @@ gating::GatingSettings DesignSpace::settings_of(const Design& design) const {
     if (design.parts.size() < parts_.size()) {
         settings.message_prices.clear();
     }
-    if (settings.aim == gating::Aim::automatic && data_.clocked && design.stride < design.window) {
+    if (settings.aim == gating::Aim::automatic && data_.clocked && design.stride <= design.window) {
         settings.aim = gating::Aim::time;
     }
     if (!settings.alarms.events.empty() && !settings.alarms.longest_delay) {
