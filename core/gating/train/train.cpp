@@ -82,7 +82,8 @@ TrainedNetwork train_network(const TrainingData& training, GatingRun run, Monito
     auto selection = std::make_unique<ModelSelection>(training, settings, 0, monitor);
     Candidate winner = info_of(selection->plan.method).select(*selection);
     // Memory did harm with the gates open, but a tight budget may need it all the same.
-    if (settings.method != run.settings.method && settings.saving) {
+    if (settings.method == Method::hard && method_for(data, run.settings) == Method::change &&
+        settings.saving) {
         settings.method = Method::change;
         auto other = std::make_unique<ModelSelection>(training, settings, 0, monitor);
         if (Candidate rival = select_only(*other);
