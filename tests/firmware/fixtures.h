@@ -47,9 +47,29 @@ inline const gating::GatingRun& gated_run(int bits = 8, gating::Method method = 
     if (added) {
         const double saving = method == gating::Method::hard ? 2 : 10;
         run->second = gating::train(load("demo:body"),
-                                    {.saving = saving, .bits = bits, .method = method, .steps = 400}, 0);
+                                    {.saving = saving,
+                                     .bits = bits,
+                                     .method = method,
+                                     .steps = 400,
+                                     .encoder = gating::Encoder::features,
+                                     .copies = 0},
+                                    0);
     }
     return run->second;
+}
+
+// Its devices read learnt thresholds, and they and the centre have a learnt state.
+inline const gating::GatingRun& thresholds_run() {
+    static const gating::GatingRun run = gating::train(load("demo:body"),
+                                                       {.lambda = 0.01,
+                                                        .bits = 5,
+                                                        .method = gating::Method::change,
+                                                        .steps = 100,
+                                                        .encoder = gating::Encoder::thresholds,
+                                                        .centre_state = 8,
+                                                        .copies = 0},
+                                                       0);
+    return run;
 }
 
 // Small enough for an ATmega328P at 8 bits.

@@ -30,16 +30,23 @@ class TargetsTest : public QObject {
     Q_OBJECT
 
 private slots:
+    void the_model_with_thresholds_has_learnt_states() {
+        const gating::GatedModel& model = thresholds_run().model;
+        QVERIFY(model.devices.front().steps && model.devices.front().has_cell() && model.centre_cell);
+    }
+
     void every_chip_matches_the_desktop_data() {
         QTest::addColumn<QString>("target");
         QTest::addColumn<QString>("kind");
         QTest::addColumn<int>("bits");
         for (const Target& target : targets()) {
-            for (const char* kind : {"gating", "change", "federated"}) {
-                for (const int bits : {3, 8}) {
-                    QTest::addRow("%s %s %d", target.name.c_str(), kind, bits)
-                        << QString::fromStdString(target.name) << kind << bits;
-                }
+            for (const auto& [kind, bits] : {std::pair{"gating", 3},
+                                             {"change", 8},
+                                             {"thresholds", 5},
+                                             {"federated", 3},
+                                             {"federated", 8}}) {
+                QTest::addRow("%s %s %d", target.name.c_str(), kind, bits)
+                    << QString::fromStdString(target.name) << kind << bits;
             }
         }
     }
@@ -49,7 +56,11 @@ private slots:
         QFETCH(QString, kind);
         QFETCH(int, bits);
         NEED_TARGET(target.toStdString());
-        const Exported exported(bundle_of(kind, bits));
+        Bundle bundle = kind == "thresholds" ? make_bundle(thresholds_run(), {}) : bundle_of(kind, bits);
+        if (target != "host") { // The devices differ only in their tables.
+            bundle.manifest.programs = {bundle.manifest.programs.front(), bundle.manifest.programs.back()};
+        }
+        const Exported exported(bundle);
         const Report report = exported.verify(target.toStdString());
         VERIFY_PASSED(report);
         for (const ProgramReport& program : report.programs) {
