@@ -28,7 +28,8 @@ Bundle bundle_with(const std::string& declarations, const std::string& statement
             read_file(":/device/" + header.toStdString()).toStdString();
     }
     bundle.files[selftest_path(bundle.manifest.programs[0])] =
-        "#include \"tacet_dense.h\"\n#include \"tacet_selftest.h\"\n#ifndef TACET_MODEL_ONLY\n" +
+        "#include \"tacet_dense.h\"\n#include \"tacet_selftest.h\"\n"
+        "TACET_ENTRY void nothing(void) {}\n#ifndef TACET_MODEL_ONLY\n" +
         declarations + R"(
         static int16_t inputs[256], outputs[256];
         TACET_ENTRY void run(const tacet_dense* layer) { tacet_dense_layer(layer, inputs + 1, outputs, 32767); }

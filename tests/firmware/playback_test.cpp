@@ -101,7 +101,7 @@ private slots:
 
         const CliResult verified = run_cli({"verify", "out", "m.tacet", "--json"}, folder.path());
         QVERIFY2(verified.exit_code == 0, qPrintable(verified.err + verified.out));
-        QCOMPARE(verified.json()["playback"]["time_accuracy"].toDouble(), reported);
+        QCOMPARE(verified.json()["playback"].toObject()["time_accuracy"].toDouble(), reported);
     }
 
     void verify_plays_held_out_and_new_recordings_data() {
@@ -122,7 +122,7 @@ private slots:
         const QJsonObject reported = train_and_export(command.split(' '), folder);
         const CliResult held_out = run_cli({"verify", "out", "m.tacet", "--json"}, folder.path());
         QVERIFY2(held_out.exit_code == 0, qPrintable(held_out.err + held_out.out));
-        QCOMPARE(held_out.json()["playback"]["accuracy"].toDouble(), reported[figure].toDouble());
+        QCOMPARE(held_out.json()["playback"].toObject()["accuracy"].toDouble(), reported[figure].toDouble());
 
         const QString data = command.section(' ', 1, 1);
         const QJsonObject predicted = run_cli({"predict", "m.tacet", data, "--json"}, folder.path()).json();
@@ -145,7 +145,8 @@ private slots:
         write_file(path, read_file(path).replace("    return (uint32_t)(", "    return 2U & (uint32_t)("));
         const CliResult wrong = run_cli({"verify", "out", "m.tacet", "--json"}, folder.path());
         QCOMPARE(wrong.exit_code, 1);
-        QVERIFY(wrong.json()["playback"]["mismatches"].toInt() > 0 && !wrong.json()["passed"].toBool());
+        QVERIFY(wrong.json()["playback"].toObject()["mismatches"].toInt() > 0 &&
+                !wrong.json()["passed"].toBool());
 
         run_cli(training + QStringList{"--seed", "2", "--save", "m.tacet"}, folder.path());
         const CliResult other = run_cli({"verify", "out", "m.tacet"}, folder.path());

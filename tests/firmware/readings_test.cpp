@@ -96,6 +96,21 @@ private slots:
         verify_coverage(federated_run().model, load("demo:gaussians-a"));
     }
 
+    void they_cover_a_board_that_refuses_unfamiliar_readings() {
+        const Dataset tool = load("demo:board", {{"window", 15}, {"stride", 45}});
+        const gating::GatedModel model =
+            gating::train(tool,
+                          {.lambda = 0, .steps = 200, .encoder = gating::Encoder::features, .copies = 0}, 0)
+                .model;
+        QVERIFY(model.decision && model.decision->novelty);
+        std::set<int> answers;
+        for (const Example& sample : covering_samples(model)) {
+            answers.insert(sample.label);
+        }
+        answers.erase(-1);
+        QCOMPARE(answers.size(), model.classes.size());
+    }
+
     void they_cover_models_of_public_sets_data() {
         QTest::addColumn<QString>("name");
         for (const char* name : {"arem", "gas-drift", "wall-following"}) {

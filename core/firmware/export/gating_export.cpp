@@ -171,7 +171,7 @@ private:
                 shown.push_back(index);
             }
         }
-        return shown;
+        return shown.empty() ? std::vector<std::size_t>{0} : shown;
     }
 
     void add_example() {

@@ -5,6 +5,7 @@
 #include "support/random.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <set>
@@ -150,9 +151,25 @@ private:
     Random random_{1};
 };
 
-// By how much the class `wanted` leads the others. The model's `answer` decides a tie.
+// By how much the class `wanted` leads the others. The model's `answer` decides a tie, and may be unknown.
 double class_margin(const auto& scores, int answer, int wanted) {
-    return answer == wanted ? 1 : static_cast<double>(scores[wanted]) - scores[answer];
+    return answer == wanted ? 1 : static_cast<double>(scores[wanted]) - std::ranges::max(scores);
+}
+
+// How far the runner's last sample is from being like the training data, or 0. It counts in scores, of which
+// 1,024 weigh as much as a doubled distance.
+double strangeness(const gating::GatedModel& model, const gating::Runner& runner,
+                   std::span<const std::int16_t> features) {
+    if (!model.decision || !model.decision->novelty) {
+        return 0;
+    }
+    const tacet_novelty novelty = model.decision->novelty->descriptor();
+    const std::int16_t* input = model.sends_answers() ? features.data() : runner.held().data();
+    std::uint32_t nearest = UINT32_MAX;
+    for (std::uint16_t prototype = 0; prototype < novelty.prototypes; ++prototype) {
+        nearest = std::min(nearest, tacet_novelty_distance(&novelty, input, prototype, nearest));
+    }
+    return 1024 * std::max(std::log2((1.0 + nearest) / (1.0 + novelty.limit)), 0.0);
 }
 
 // By how much a gate is open, or closed if `open` is false.
@@ -210,7 +227,9 @@ std::vector<Example> covering_samples(const gating::GatedModel& model) {
     for (int wanted = 0; wanted < std::ssize(model.classes); ++wanted) {
         keep(search.find([&](std::span<const std::int16_t> features) {
             runner.restart();
-            return class_margin(runner.scores(), runner.predict(features), wanted);
+            const int answer = runner.predict(features);
+            return class_margin(runner.scores(), answer, wanted) -
+                   (answer < 0 ? strangeness(model, runner, features) : 0);
         }));
     }
     while (samples.size() < fewest) {

@@ -40,9 +40,11 @@ static void sleep_for(uint32_t microseconds) {
     postpone(microseconds);
     OCR1A = due_tick;
     TIMSK0 &= ~_BV(TOIE0);
-    for (cli(); (int16_t)(TCNT1 - due_tick) < 0; cli()) {
+    cli();
+    while ((int16_t)(TCNT1 - due_tick) < 0) {
         sei(); /* No interrupt comes between this and the next instruction. */
         sleep_cpu();
+        cli();
     }
     sei();
     TIMSK0 |= _BV(TOIE0);
