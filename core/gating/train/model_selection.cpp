@@ -56,18 +56,21 @@ double ModelSelection::surprise(const Candidate& candidate) const {
         Conditions conditions;
         const std::size_t length = std::max<std::size_t>(played.size() / pieces, 1);
         for (; played.size() >= length; played = played.subspan(length)) {
-            const Assessment piece = assess(trainer.pass(), trainer.network(), played.first(length), conditions);
+            const Assessment piece =
+                assess(trainer.pass(), trainer.network(), played.first(length), conditions);
             conditions.timeline.restarts = 0;
             rates.push_back(settings.budget == Budget::busiest ? std::ranges::max(piece.rates)
                                                                : piece.transmissions());
         }
         return summarise(rates);
     };
-    const Summary known =
-        rates_of(playlist_of_some(inputs.data, samples.kept, trainer.plan(), most_validation_samples).samples);
+    const Summary known = rates_of(
+        playlist_of_some(inputs.data, samples.kept, trainer.plan(), most_validation_samples).samples);
     const Summary fresh = rates_of(samples.held);
-    return known.mean > 0 ? std::max((fresh.mean + fresh.deviation / std::sqrt(pieces)) / known.mean, 1.0)
-                          : 1;
+    constexpr double most = 1.25; // Beyond this, a few validation recordings merely changed class more often.
+    return known.mean > 0
+               ? std::clamp((fresh.mean + fresh.deviation / std::sqrt(pieces)) / known.mean, 1.0, most)
+               : 1;
 }
 
 Candidate select_only(const ModelSelection& selection) {
