@@ -82,15 +82,15 @@ static TACET_DENSE_SUM int32_t tacet_dense_sum_fields(const uint8_t* at, const i
     const int16_t sign = (int16_t)(1U << (bits - 1U));
     const uint16_t mask = (uint16_t)(2U * (uint16_t)sign - 1U);
     uint32_t window = 0;
-    int_fast8_t held = 0;
+    uint_fast8_t held = 0;
     int32_t sum = 0;
     for (const int16_t* end = inputs + count; inputs != end; ++inputs) {
-        for (; held < bits; held = (int_fast8_t)(held + 8)) {
+        for (; held < bits; held = (uint_fast8_t)(held + 8)) {
             window |= (uint32_t)tacet_flash_next(&at) << held;
         }
         sum += (int32_t)(((int)(window & mask) ^ sign) - sign) * *inputs;
         window >>= bits;
-        held = (int_fast8_t)(held - bits);
+        held = (uint_fast8_t)(held - bits);
     }
     return sum;
 }

@@ -68,13 +68,14 @@ static inline void tacet_rows_note_missing(const tacet_rows* rows, tacet_rows_st
         if (readings[channel] != TACET_MISSING) {
             complete |= role;
         } else if (role != TACET_ROWS_OPTIONAL) {
-            lacks |= role == TACET_ROWS_SWITCHED ? TACET_LACKS_SWITCHED : TACET_LACKS_SOME;
+            lacks =
+                (uint8_t)(lacks | (role == TACET_ROWS_SWITCHED ? TACET_LACKS_SWITCHED : TACET_LACKS_SOME));
         }
     }
     if ((lacks & TACET_LACKS_SOME) && !(complete & TACET_ROWS_REQUIRED)) {
         lacks |= TACET_LACKS_ALL;
     }
-    for (uint8_t bit = 0; bit < 3U; ++bit, lacks >>= 1) {
+    for (uint8_t bit = 0; bit < 3U; ++bit, lacks = (uint8_t)(lacks >> 1)) {
         state->lacking[bit] =
             (uint16_t)(lacks & 1U ? state->lacking[bit] + (state->lacking[bit] < rows->length) : 0);
     }

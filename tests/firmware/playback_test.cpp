@@ -81,6 +81,7 @@ private slots:
         QTest::addColumn<QString>("command");
         QTest::newRow("own rate") << "gate --lambda 0.01";
         QTest::newRow("12.5 Hz") << "gate --lambda 0.01 --rate 12.5";
+        QTest::newRow("a sleeping gyroscope") << "gate --one-device --sensor-duty 0.3 --features all";
         QTest::newRow("searched") << "sweep --one-device --sensor bmi270 --battery-days 200";
     }
 

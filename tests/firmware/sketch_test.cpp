@@ -159,7 +159,8 @@ private slots:
         const QTemporaryDir folder;
         const CliResult trained = run_cli(
             for_uno(
-                "gate --recipe hapt --one-device --window 64 --stride 64 --hold-out user05 --sensor-duty 0.3")
+                "gate --recipe hapt --one-device --window 64 --stride 64 --hold-out user05 --sensor-duty 0.3 "
+                "--hidden 24 --message-values 12 --device-hidden 12")
                 << hapt.folder(),
             folder.path());
         QVERIFY2(trained.exit_code == 0, qPrintable(trained.err));
@@ -194,6 +195,13 @@ private slots:
                      "The accelerometer's columns are taken to be in m/s2. If they are not, give --units."});
         guessed.model.input.devices[0].axes.reset();
         VERIFY_REFUSED(bundle(guessed, ""), "--axes");
+    }
+
+    void a_model_too_large_for_an_uno_is_named() {
+        gating::GatingRun run = board_run("g", "deg/s");
+        run.model.classes.front() = std::string(1000, 'x');
+        const std::vector<std::string> warnings = make_bundle(run, {.board = "uno-mpu6050"}).warnings;
+        QVERIFY(warnings.size() == 1 && warnings[0].starts_with("The sketch needs about"));
     }
 
     void the_helper_converts_as_the_desktop_does() {

@@ -122,18 +122,21 @@ void fit_magnitude(DeviceInput& device, Axes& axes, const std::vector<const Colu
     fit_scale(magnitude, values_of(rows.all), std::move(classes), rows.windowed, decimals);
 }
 
+// Pairs stay within a sensor, because another sensor may be asleep.
 void pair_channels(DeviceInput& device) {
-    std::vector<int> varying;
-    for (int index = 0; index < std::ssize(device.channels); ++index) {
-        Channel& channel = device.channels[index];
-        channel.partner.reset();
-        if (channel.categories.empty() && !channel.constant) {
-            varying.push_back(index);
+    for (const SensorInput& sensor : device.sensors()) {
+        std::vector<int> varying;
+        for (const int index : sensor.channels) {
+            Channel& channel = device.channels[index];
+            channel.partner.reset();
+            if (channel.categories.empty() && !channel.constant) {
+                varying.push_back(index);
+            }
         }
-    }
-    const std::size_t pairs = varying.size() > 2 ? varying.size() : varying.size() / 2;
-    for (std::size_t place = 0; place < pairs; ++place) {
-        device.channels[varying[place]].partner = varying[(place + 1) % varying.size()] - varying[place];
+        const std::size_t pairs = varying.size() > 2 ? varying.size() : varying.size() / 2;
+        for (std::size_t place = 0; place < pairs; ++place) {
+            device.channels[varying[place]].partner = varying[(place + 1) % varying.size()] - varying[place];
+        }
     }
 }
 

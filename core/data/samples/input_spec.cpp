@@ -95,6 +95,15 @@ void check_sensors(const DeviceInput& device) {
     if (owned != all) {
         throw InputError("each channel of \"{}\" must belong to one sensor.", device.name);
     }
+    for (const SensorInput& sensor : device.sensors()) {
+        for (const int channel : sensor.channels) {
+            if (std::ranges::count(sensor.channels, channel + device.channels[channel].partner.value_or(0)) ==
+                0) {
+                throw InputError("the partner of \"{}\" belongs to another sensor.",
+                                 device.channels[channel].name);
+            }
+        }
+    }
     for (const Axes& axes : device.axes.value_or(std::vector<Axes>())) {
         const auto is_number = [&](int channel) {
             return channel >= 0 && channel < std::ssize(all) && device.channels[channel].categories.empty();
@@ -304,7 +313,8 @@ FeatureCost InputSpec::cost(int device, int sensor) const {
     constexpr double moments = 30;
     constexpr double magnitude = 90;
     // Windows that overlap scale a row once between them.
-    const double share = statistics == 0 ? 1 : std::min(1.0, static_cast<double>(window_stride) / window_length);
+    const double share =
+        statistics == 0 ? 1 : std::min(1.0, static_cast<double>(window_stride) / window_length);
     const InputTables table = tables(device);
     const std::vector<WindowFeature> all = kinds();
     const std::vector<ScaledChannel> channels = scaled_channels(devices[device]);
@@ -314,7 +324,8 @@ FeatureCost InputSpec::cost(int device, int sensor) const {
         if (skipped == TACET_INPUT_IDLE || (sensor >= 0 && channels[index].sensor != sensor)) {
             continue;
         }
-        total.row += share * (scaling + (channels[index].magnitude < 0 ? 0 : magnitude)) + (all.empty() ? 0 : moments);
+        total.row +=
+            share * (scaling + (channels[index].magnitude < 0 ? 0 : magnitude)) + (all.empty() ? 0 : moments);
         for (std::size_t kind = 0; kind < all.size(); ++kind) {
             if ((skipped >> kind & 1) == 0) {
                 total.row += all[kind].row_operations;

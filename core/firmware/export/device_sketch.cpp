@@ -2,6 +2,7 @@
 
 #include "energy/runs.h"
 #include "firmware/export/boards.h"
+#include "firmware/export/footprint.h"
 #include "firmware/export/package.h"
 #include "firmware/export/sensor_code.h"
 #include "gating/model/model.h"
@@ -35,6 +36,25 @@ int uno_backlog(const gating::GatedModel& model, int device, double reading_seco
                               model.input.cost(device).row * (model.input.window_length - 1);
     const double seconds = operations * hardware.cycles_per_operation / (1e6 * hardware.processor_mhz);
     return static_cast<int>(std::clamp(1.5 * seconds / reading_seconds, 0.0, most));
+}
+
+// A sketch whose stack meets its variables builds, and then fails in odd ways. The figures are what a
+// six-axis sketch with six kinds of feature takes beside its model, with Serial and Wire.
+void check_uno_fit(Package& package, const gating::GatedModel& model, int backlog) {
+    constexpr std::int64_t code_bytes = 17'700;
+    constexpr std::int64_t variable_bytes = 650;
+    constexpr std::int64_t stack_bytes = 250;
+    const Memory own = device_memory(model);
+    std::int64_t ram = own.ram_bytes + variable_bytes + stack_bytes + 24 * backlog;
+    for (const std::string& name : model.classes) {
+        ram += model.devices.size() == 1 ? std::ssize(name) + 3 : 0;
+    }
+    if (own.table_bytes + code_bytes > 32'256 || ram > 2048) {
+        package.warn(fmt::format(
+            "The sketch needs about {:.1f} KB of flash and {:.1f} KB of RAM, and an Uno has 31.5 and 2. "
+            "Train with fewer --features, or a smaller --hidden and --message-values.",
+            static_cast<double>(own.table_bytes + code_bytes) / 1024, static_cast<double>(ram) / 1024));
+    }
 }
 
 void check_start_up(Package& package, const gating::GatedModel& model, int device, const Board& board,
@@ -125,8 +145,11 @@ std::string device_sketch(Package& package, const gating::GatedModel& model, int
         board != nullptr ? fmt::format(", for the {}.\n * {}", board->title, board->testing_sentence())
                          : ". It replays two generated samples.\n * Put your sensors in switch_sensors() and "
                            "read_sensors().");
-    const int backlog =
-        board != nullptr && board->target == "avr" ? uno_backlog(model, device, reading_seconds) : 0;
+    int backlog = 0;
+    if (board != nullptr && board->target == "avr") {
+        backlog = uno_backlog(model, device, reading_seconds);
+        check_uno_fit(package, model, backlog);
+    }
     fields["backlog"] = c::number(backlog);
     fields["timing"] = package.fill(backlog > 0 ? "sketches/backlog.ino" : "sketches/timing.ino", fields);
     fields["step"] = backlog > 0 ? "step_and_keep_reading" : name + "_step";

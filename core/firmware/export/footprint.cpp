@@ -6,7 +6,6 @@
 namespace tacet::firmware {
 
 Memory device_memory(const gating::GatedModel& model) {
-    constexpr int memory_bytes = 8; // A device with memory keeps at most this for each value of its message.
     Memory most;
     for (int device = 0; device < std::ssize(model.devices); ++device) {
         if (model.devices[device].kind == gating::GateKind::never) {
@@ -14,8 +13,8 @@ Memory device_memory(const gating::GatedModel& model) {
         }
         const gating::Cost cost = model.device_cost(device);
         Tables scaling("");
-        const std::int64_t state = front_end_code(scaling, model.input, device, cost.work_count).state_bytes +
-                                   (model.remembers() ? memory_bytes * model.devices[device].values() : 0);
+        const std::int64_t state =
+            front_end_code(scaling, model.input, device, cost.work_count).state_bytes + cost.state_bytes;
         const std::int64_t row = 4 * std::ssize(model.input.devices[device].channels);
         most.ram_bytes = std::max(most.ram_bytes, state + row + cost.message_bytes);
         most.table_bytes = std::max(most.table_bytes, scaling.table_bytes() + cost.weight_bytes);
