@@ -17,7 +17,7 @@ Settings FederatedSettings::fields() {
                 floating),
         formerly(
             setting(
-                {"method", "Method",
+                {"method", "Learning",
                  "counting learners only count, and the coordinator works out the model. settled and paper "
                  "learners "
                  "fit their own parameters, which are averaged: settled predicts with the last average, and "

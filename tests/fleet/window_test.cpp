@@ -22,6 +22,7 @@ private slots:
         Driver user;
         user.trigger("show_federated");
         user.window.workspace().open_data({"demo:gaussians-a"});
+        QVERIFY(user.settle());
         user.type("learners", "3");
         QVERIFY(user.settle());
         user.window.workspace().save(file.toStdString());

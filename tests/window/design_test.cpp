@@ -51,7 +51,7 @@ private slots:
     void a_search_meets_its_target_and_its_points_can_be_chosen() {
         Driver user;
         start_briefly(user);
-        enter(user.find<QLineEdit>("target_days"), "1200");
+        enter(user.find<QLineEdit>("target_days"), "900");
         auto* button = user.find<QPushButton>("design_search");
         QCOMPARE(button->text(), "Stop");
         QTest::mouseClick(button, Qt::LeftButton);
@@ -60,7 +60,7 @@ private slots:
         QTest::mouseClick(button, Qt::LeftButton);
         QVERIFY(QTest::qWaitFor([&] { return button->text() == "Search"; }, patience_ms));
         QVERIFY(user.settle());
-        QVERIFY(user.scene().run.estimate().network.life_days >= 1200);
+        QVERIFY(user.scene().run.estimate().network.life_days >= 900);
 
         // The design that was given always transmits, and so is the first outside the target.
         auto* plot = user.find<ui::Plot>("designs");

@@ -29,7 +29,7 @@ Chart power_chart(const Scene& scene) {
     std::vector<energy::DeviceEstimate> shown = estimate.network.devices;
     if (is_one_board(scene.run)) {
         shown.push_back(always.front());
-        chart.x = {.names = {"this run", estimate.baseline}};
+        chart.x = {.names = {"this run", "always on"}};
     }
     // What goes on regardless lies at the bottom, so that the bars shrink from the top.
     const auto parts = energy::Breakdown().parts();

@@ -259,8 +259,9 @@ void ChartCanvas::fit_axis(QCPAxis& target, const Axis& axis) {
     const double upper = std::max(range.upper, std::min(range.center() + axis.least_span / 2, 100.0));
     const double lower = std::min(range.lower, upper - axis.least_span);
     const bool per_cent = axis.least_span > 0;
+    const double ceiling = 100 + 0.06 * (100 - std::clamp(lower, 0.0, 90.0)); // A marker at 100% stays whole.
     target.setRange(axis.from.value_or(per_cent ? std::max(lower, 0.0) : lower),
-                    axis.to.value_or(per_cent ? std::clamp(upper, axis.least_span, 101.0) : upper));
+                    axis.to.value_or(per_cent ? std::clamp(upper, axis.least_span, ceiling) : upper));
 }
 
 } // namespace tacet::ui

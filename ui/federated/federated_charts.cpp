@@ -48,7 +48,10 @@ Chart over_rounds(const Scene& scene, const std::string& title, const Axis& y,
     Chart chart{title, round_axis(scene), y,
                 comparisons(scene, Style::line,
                             [&](const Run& run, Series& series) { fill(run.federated().history, series); })};
-    fill(played(scene), chart.series.emplace_back(Series{"this run"}));
+    // A logarithmic axis has no place for a run that sends nothing.
+    const bool off_axis =
+        y.logarithmic && scene.run.federated().finished() && scene.run.federated().bytes == 0;
+    fill(played(scene), chart.series.emplace_back(Series{off_axis ? "this run (0)" : "this run"}));
     if (scene.findings.references) {
         for (const FrontierPoint& point : scene.findings.references->points) {
             const double level = reference_value(point);

@@ -61,9 +61,11 @@ void federated_headlines(const Run& run, Headlines& shown) {
                     "over the last quarter of the rounds. Split: {}.",
                     result.data.held_out_by_number());
     shown.traffic.value = format_bytes(static_cast<double>(result.bytes));
-    shown.traffic.context =
-        fmt::format("talked {} in {}", result.syncs == 1 ? "once" : counted(result.syncs, "time"),
-                    counted(result.rounds, "round"));
+    shown.traffic.context = fmt::format("{} in {}",
+                                        result.syncs == 0   ? "no talk"
+                                        : result.syncs == 1 ? "talked once"
+                                                            : "talked " + counted(result.syncs, "time"),
+                                        counted(result.rounds, "round"));
     shown.traffic.help = "The lengths of all encoded messages, in both directions.";
     if (result.model.floating) {
         shown.flash.context = "floating point: no export";

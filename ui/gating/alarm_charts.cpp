@@ -16,8 +16,22 @@ std::vector<EventScores> tuned_events(const Run& run) {
     return events;
 }
 
+// At the highest sensitivities the alarm comes to stay on, and the curve would turn back.
+std::vector<OperatingPoint> rising_part(std::vector<OperatingPoint> curve) {
+    const auto peak = std::ranges::max_element(
+        curve, {}, [](const OperatingPoint& point) { return std::pair(point.found, point.false_alarms); });
+    curve.erase(peak == curve.end() ? peak : peak + 1, curve.end());
+    return curve;
+}
+
 double per_cent_found(int found, int events) {
     return 100.0 * found / std::max(events, 1);
+}
+
+// An event can pass the threshold and still be missed: for too few samples, or too soon after an alarm.
+std::string score_text(double lead, bool missed) {
+    return lead < 0 ? fmt::format("{:.1f} too low", -lead)
+                    : fmt::format("{:.1f} over{}", lead, missed ? ", but too brief or soon" : "");
 }
 
 } // namespace
@@ -54,8 +68,8 @@ Chart alarm_curve_chart(const Scene& scene) {
                                                : Colour{Colour::Family::accent},
                       .pickable = true,
                       .help = "Click to take this sensitivity."};
-        for (const OperatingPoint& point : events.curve.value_or(std::vector<OperatingPoint>())) {
-            // Beyond the axis the alarm comes to stay on, and the curve would turn back.
+        for (const OperatingPoint& point :
+             rising_part(events.curve.value_or(std::vector<OperatingPoint>()))) {
             if (series.x.empty() || series.x.back() <= reach) {
                 series.add(point.false_alarms / hours, per_cent_found(point.found, events.events));
                 series.notes.push_back(fmt::format("sensitivity {:g}: {} of {} found, {}", point.sensitivity,
@@ -103,7 +117,7 @@ void take_sensitivity(const Scene& scene, int series, int point, Setup& setup) {
 Listing alarm_mistakes(const Scene& scene) {
     const Timeline* timeline = scene.findings.timeline.get();
     Listing listing{.title = "Missed events and false alarms",
-                    .columns = {"What", "Where", "At (s)", "Past threshold (nats)"},
+                    .columns = {"What", "Where", "At (s)", "Score"},
                     .placeholder = timeline == nullptr ? "Shown when training ends, if the data is at hand."
                                                        : "Every event was found, and no alarm was false."};
     if (timeline == nullptr) {
@@ -114,11 +128,11 @@ Listing alarm_mistakes(const Scene& scene) {
     for (const Timeline::Outcome& outcome : timeline->outcomes) {
         if (outcome.kind != Timeline::Outcome::Kind::found) {
             const bool missed = outcome.kind == Timeline::Outcome::Kind::missed;
-            listing.rows.push_back({{(missed ? "Missed " : "False ") + scene.run.classes()[outcome.label],
-                                     outcome.group, fmt::format("{:.0f}", outcome.first * timeline->step()),
-                                     fmt::format("{:+.1f}", outcome.lead)},
-                                    Span{(outcome.first - samples_around) * timeline->step(),
-                                         (outcome.end + samples_around) * timeline->step()}});
+            listing.rows.push_back(
+                {{(missed ? "Missed " : "False ") + scene.run.classes()[outcome.label], outcome.group,
+                  fmt::format("{:.0f}", outcome.first * timeline->step()), score_text(outcome.lead, missed)},
+                 Span{(outcome.first - samples_around) * timeline->step(),
+                      (outcome.end + samples_around) * timeline->step()}});
         }
     }
     return listing;

@@ -103,10 +103,9 @@ std::string choice_sentence(const gating::GatingRun& run) {
         return "";
     }
     const gating::Choice& choice = *run.choice;
-    return fmt::format("Validation chose “{}” ({:.1f}%). {} “{}” ({:.1f}%).", choice.chosen,
-                       100 * choice.chosen_score,
-                       choice.second_score < choice.chosen_score ? "Second came" : "Not clearly better was",
-                       choice.second, 100 * choice.second_score);
+    return fmt::format("Trials on validation samples chose “{}” ({:.1f}%) over “{}” ({:.1f}%{}).",
+                       choice.chosen, 100 * choice.chosen_score, choice.second, 100 * choice.second_score,
+                       choice.second_score < choice.chosen_score ? "" : ", no clear gain");
 }
 
 std::string open_gates_sentence(const gating::GatingRun& run) {
@@ -165,8 +164,7 @@ std::string gating_introduction(const Run& run) {
                    : task + ", and every sample is sent. Choose another method to save messages.";
     }
     if (has_sleeping_sensors(run)) {
-        return task + ", and wakes a sensor only when that is worth its energy. Drag Lambda to trade "
-                      "accuracy for battery life.";
+        return task + ", and its sensors can sleep. Drag Lambda to trade accuracy for battery life.";
     }
     if (run.gating().model.sends_answers()) {
         return task + ", and can rest until it is moved. Drag Lambda to trade accuracy for battery life.";

@@ -283,7 +283,12 @@ void Page::refresh() {
         figures_->setStretch(index, widths.at(index));
         headlines_.at(index++)->set(text, updater_.settled() || updater_.watching());
     }
-    playback_->setVisible(view_name() == "overview" || view_name() == "rounds");
+    // A corner widget that is only hidden would still take its room from the tabs.
+    const bool replays = view_name() == "overview" || view_name() == "rounds";
+    if (replays != (tabs_->cornerWidget() != nullptr)) {
+        tabs_->setCornerWidget(replays ? playback_ : nullptr);
+        playback_->setVisible(replays);
+    }
     refresh_notice();
     refresh_plots();
     refresh_replay();

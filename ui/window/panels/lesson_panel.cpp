@@ -95,7 +95,10 @@ void LessonPanel::note_run(const Run& run) {
     const Figures all = figures_of(run);
     Row& row = figures_[step_];
     row.emplace_back("Accuracy", fmt::format("{:.1f}%", 100 * all.at("headline_accuracy")));
-    if (all.contains("false_alarms_per_hour")) {
+    // Any rare class has events, but they matter only in a lesson that sets alarms.
+    const auto sets_alarms = [&lesson](int step) { return !lesson.setup(step).gating.alarms.events.empty(); };
+    if (all.contains("false_alarms_per_hour") &&
+        std::ranges::any_of(std::views::iota(0, static_cast<int>(lesson.steps.size())), sets_alarms)) {
         row.emplace_back("Found", fmt::format("{:.0f}%", 100 * all.at("events_found")));
         row.emplace_back("False/h", fmt::format("{:.1f}", all.at("false_alarms_per_hour")));
     } else if (all.contains("bytes")) {
@@ -130,7 +133,8 @@ void LessonPanel::list_figures() {
     for (const auto& [step, row] : figures_) {
         const std::string own = lesson.steps.at(step).data.value_or(lesson.data);
         if (std::exchange(last_data, own).value_or(own) != own) {
-            html += fmt::format("<tr><td colspan='{}'><i>On other data</i>", titles.size() + 1);
+            html += fmt::format("<tr><td colspan='{}'><i>On {}</i>", titles.size() + 1,
+                                own == lesson.data ? "the first data again" : "other data");
         }
         html += fmt::format("<tr style='font-weight:{}'><td>{}", step == step_ ? "bold" : "normal", step + 1);
         for (const std::string& title : titles) {
