@@ -2,6 +2,7 @@
 #include "firmware/fixtures.h"
 
 #include "firmware/export/c_text.h"
+#include "firmware/verify/cross_build.h"
 
 #include <QScopeGuard>
 
@@ -98,25 +99,29 @@ private slots:
     void a_corrupted_number_in_any_table_fails() {
         QFETCH(QString, kind);
         const Bundle sound = bundle_of(kind, 8);
-        int tried = 0;
+        std::set<QString> seen;
         for (const Program& program : {sound.manifest.programs.front(), sound.manifest.programs.back()}) {
             const QString header = QString::fromStdString(sound.files.at(header_path(program)));
-            for (const auto& match : QRegularExpression(R"(, x[0-9A-F]{8},\s*(-?\d+))").globalMatch(header)) {
+            for (const auto& match : QRegularExpression(R"((?<table>\w+), x[0-9A-F]{8},\s*(?<first>-?\d+))")
+                                         .globalMatch(header)) {
+                // Of the tables that differ only in a number, one will do.
+                if (!seen.insert(match.captured("table").remove(QRegularExpression("\\d"))).second) {
+                    continue;
+                }
                 Bundle corrupt = sound;
                 corrupt.manifest.programs = {program};
                 corrupt.files[header_path(program)] =
                     QString(header)
-                        .replace(match.capturedStart(1), match.capturedLength(1),
-                                 QString::number(match.captured(1).toLongLong() ^ 1))
+                        .replace(match.capturedStart("first"), match.capturedLength("first"),
+                                 QString::number(match.captured("first").toLongLong() ^ 1))
                         .toStdString();
-                if (header.left(match.capturedStart()).right(30).contains("_decode")) {
-                    continue; // one for each device, all alike
-                }
-                QVERIFY(Exported(corrupt).verify().mismatches() > 0);
-                ++tried;
+                const Exported exported(corrupt);
+                QVERIFY(
+                    CrossBuild(exported.folder(), find_target("host"), [] {}).run(program, 0, 1).mismatches >
+                    0);
             }
         }
-        QVERIFY(tried >= 9);
+        QVERIFY(seen.size() >= 9);
     }
 
     void wrong_device_code_fails_by_the_vectors() {

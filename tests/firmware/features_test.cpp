@@ -30,7 +30,8 @@ Dataset rhythms(int stride) {
 const gating::GatingRun& rhythm_run(int stride) {
     static std::map<int, gating::GatingRun> runs;
     if (!runs.contains(stride)) {
-        runs[stride] = gating::train(rhythms(stride), {.lambda = 0.01, .steps = 100}, 0);
+        runs[stride] = gating::train(rhythms(stride),
+                                     {.lambda = 0.01, .steps = 100, .encoder = gating::Encoder::features}, 0);
     }
     return runs[stride];
 }
@@ -61,7 +62,8 @@ private slots:
         if (target == "cortex-m4") {
             // The first cost is of a row that ends a window, and the last of one that does not.
             const std::vector<std::int64_t>& costs = report.programs[0].costs;
-            const double ratio = energy::gated_network(run.model, {1.0}).devices[0].operations /
+            const energy::Workload work = energy::gated_network(run.model, {1.0}).devices[0];
+            const double ratio = (work.operations + work.message_operations) /
                                  static_cast<double>(costs.front() + 63 * costs.back());
             qInfo("estimated over counted: %.2f", ratio);
             QVERIFY(ratio > 1 / 1.3 && ratio < 1.3);
@@ -79,7 +81,8 @@ private slots:
             qInfo("%s",
                   fmt::format("stride {}: flash {}, RAM {}", stride, device.flash_bytes, device.ram_bytes)
                       .c_str());
-            QVERIFY(device.flash_bytes <= 12 * 1024 && device.ram_bytes <= 1024);
+            // The board holds the centre too, and leaves room for a bootloader and a serial port.
+            QVERIFY(device.flash_bytes <= 28 * 1024 && device.ram_bytes <= 2048 - 256);
         }
     }
 };

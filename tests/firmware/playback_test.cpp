@@ -80,7 +80,7 @@ private slots:
     void raw_rows_of_hapt_reach_the_time_accuracy_data() {
         QTest::addColumn<QString>("command");
         QTest::newRow("own rate") << "gate --lambda 0.01";
-        QTest::newRow("12.5 Hz") << "gate --lambda 0.01 --rate 12.5";
+        QTest::newRow("12.5 Hz") << "gate --lambda 0.01 --rate 12.5 --window 32 --stride 16";
         QTest::newRow("a sleeping gyroscope") << "gate --one-device --sensor-duty 0.3 --features all";
         QTest::newRow("searched") << "sweep --one-device --sensor bmi270 --battery-days 200";
     }

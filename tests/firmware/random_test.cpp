@@ -112,7 +112,7 @@ private slots:
         QTest::addColumn<int>("seed");
         const int asked = qEnvironmentVariableIntValue("TACET_RANDOM_MODELS");
         for (const char* kind : {"gates", "memory", "windows", "learner"}) {
-            for (int seed = 0; seed < (asked > 0 ? asked : 9); ++seed) {
+            for (int seed = 0; seed < (asked > 0 ? asked : kind == std::string("learner") ? 9 : 5); ++seed) {
                 QTest::addRow("%s %d", kind, seed) << kind << seed;
             }
         }

@@ -151,16 +151,19 @@ private slots:
             const gating::GatedModel& model = gated_run(bits).model;
             const auto used =
                 std::ranges::find_if(model.devices, &gating::DeviceModel::values) - model.devices.begin();
-            const double operations =
-                energy::gated_network(model, std::vector<double>(model.devices.size(), 1))
-                    .devices[used]
-                    .operations;
+            const auto operations = [&](const char* radio) {
+                const energy::Workload work =
+                    energy::gated_network(model, std::vector<double>(model.devices.size(), 1),
+                                          {.radio = radio})
+                        .devices[used];
+                return work.operations + work.message_operations;
+            };
             const auto window = [&](const char* target) {
                 const std::vector<std::int64_t> calls = costs(bundle_of("gating", bits), target);
                 return calls.front() + (model.input.window_length - 1) * calls.back();
             };
-            QVERIFY(within(1.3, operations, window("cortex-m4")));
-            QVERIFY(within(1.6, operations * avr_cycles, window("avr")));
+            QVERIFY(within(1.3, operations("nrf52840"), window("cortex-m4")));
+            QVERIFY(within(1.6, operations("cc2420") * avr_cycles, window("avr")));
         }
 
         // The estimate is of the mean round, and the count of the slowest of the first two.
@@ -208,7 +211,9 @@ private slots:
             QString::fromStdString("by " + grouped(tight.ram_bytes() - 2048) + " bytes of RAM")));
 
         // So large that the compiler refuses its tables.
-        const auto huge = gating::train(load("demo:gaussians-a"), {.hidden = {256, 256}, .steps = 20}, 0);
+        const auto huge = gating::train(
+            load("demo:gaussians-a"),
+            {.lambda = 0, .hidden = {256, 256}, .steps = 20, .encoder = gating::Encoder::features}, 0);
         const Report refused = Exported(make_bundle(huge, {})).verify("avr", "centre");
         QVERIFY(!refused.passed());
         QVERIFY2(problems_of(refused).contains(QRegularExpression("by at least [0-9,]+ bytes of flash")),
@@ -219,8 +224,11 @@ private slots:
     void tables_past_the_reach_of_an_avr_stop_the_build() {
         NEED_TARGET("atmega2560");
         const auto centre = [](const std::string& name, const std::vector<int>& hidden) {
-            return make_bundle(gating::train(load("demo:gaussians-a"), {.hidden = hidden, .steps = 20}, 0),
-                               {name});
+            return make_bundle(
+                gating::train(
+                    load("demo:gaussians-a"),
+                    {.lambda = 0, .hidden = hidden, .steps = 20, .encoder = gating::Encoder::features}, 0),
+                {name});
         };
         const Exported fitting(centre("first", {160, 160, 160}));
         const Report report = fitting.verify("atmega2560", "centre");

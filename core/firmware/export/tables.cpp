@@ -75,6 +75,15 @@ std::string Tables::constant(const std::string& type, const std::string& name, c
     return identifier;
 }
 
+// avr-gcc takes the size of an array modulo 65,536 in silence, so a table that large must be refused here.
+std::string Tables::declarations() const {
+    constexpr std::int64_t avr_reach = 60 * 1024;
+    return (table_bytes_ > avr_reach ? "#if defined(__AVR__)\n#error \"Tacet: the model tables pass 60 KB, "
+                                       "and an AVR reads them only in its first 64 KB of flash.\"\n#endif\n"
+                                     : "") +
+           declarations_;
+}
+
 std::string Tables::check_function() const {
     return fmt::format(
         "static int tables_match(void) {{\n    uint32_t digest = 0;\n{}    return digest == {};\n}}",

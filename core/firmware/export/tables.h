@@ -39,7 +39,7 @@ public:
         declarations_ += declarations_.find(line + "\n") == std::string::npos ? line + "\n" : "";
     }
 
-    const std::string& declarations() const { return declarations_; }
+    std::string declarations() const;
     std::int64_t table_bytes() const { return table_bytes_; }
 
     // The definition of `static int tables_match(void)`, for the self-test.
