@@ -36,6 +36,7 @@ void add_designs(const TargetAnswer& answer, const InputSpec& given, QJsonObject
                                    {"life_days", design.life_days},
                                    {"delay_seconds", design.delay_seconds},
                                    {"within_target", design.within_target},
+                                   {"timer", design.timer},
                                    {"chosen", design.chosen}});
         if (design.chosen) {
             json["design"] = to_json(design.description);
@@ -133,7 +134,9 @@ public:
             for (const Setting& field : of_kind(kind)) {
                 if (std::ranges::count(merged, field.name, &Setting::name) == 0) {
                     merged.push_back(field.kind == Setting::Kind::flag ? setting(field, flags_[field.name])
-                                                                       : setting(field, texts_[field.name]));
+                                     : field.kind == Setting::Kind::texts
+                                         ? setting(field, lists_[field.name])
+                                         : setting(field, texts_[field.name]));
                     merged.back().help = "";
                 }
                 std::string& help = std::ranges::find(merged, field.name, &Setting::name)->help;
@@ -147,12 +150,16 @@ public:
     // Throws InputError for an option or a value that this kind does not have.
     void apply(const Settings& fields, RunKind kind, const std::set<std::string>& given) const {
         for (const std::string& name : given) {
-            if (!texts_.contains(name) && !flags_.contains(name)) {
+            if (!texts_.contains(name) && !flags_.contains(name) && !lists_.contains(name)) {
                 continue;
             }
             if (std::ranges::count(fields, name, &Setting::name) == 0) {
                 throw InputError("--{} does not apply to {} runs; --kind chooses the other.", name,
                                  kind_name(kind));
+            }
+            if (lists_.contains(name)) {
+                find_setting(fields, name).set(to_json(lists_.at(name)));
+                continue;
             }
             find_setting(fields, name)
                 .parse(texts_.contains(name) ? texts_.at(name)
@@ -165,6 +172,7 @@ public:
 
 private:
     std::map<std::string, std::string> texts_;
+    std::map<std::string, std::vector<std::string>> lists_;
     std::map<std::string, bool> flags_;
 };
 
@@ -237,6 +245,7 @@ public:
                 meet_target(kind, setup_, *dataset, target_, console.threads, progress.part(0.05, 1));
             save_.save(answer.run);
             QJsonObject json{{"met", answer.met},
+                             {"sentence", to_json(answer.sentence)},
                              {"command", to_json(command_line(answer.run))},
                              {"split", to_json(dataset->summary.split)}};
             for (const auto& [name, value] : figures_of(answer.run)) {

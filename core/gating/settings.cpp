@@ -111,7 +111,7 @@ Settings GatingSettings::fields() {
         formerly(
             setting({"aim", "Train for",
                      "The label of a window's own rows (windows), or of the time for which its answer stands "
-                     "(time). auto takes time for alarms, and where windows leave gaps."},
+                     "(time). auto takes time where windows leave gaps, but not for alarms."},
                     aim, {{"auto", Aim::automatic}, {"windows", Aim::windows}, {"time", Aim::time}}),
             "windows"),
         formerly(setting({"sensing", "Dear sensors run",

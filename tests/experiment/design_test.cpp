@@ -34,6 +34,24 @@ QByteArray simulated_log() {
     return QByteArray::fromStdString(text);
 }
 
+// People rest, and stumble for a second in every sixteen. Only the channels from `first` on show it, two of
+// them.
+QByteArray stumbles_log(int first) {
+    Random random(4);
+    std::string text = "person,acc_x,acc_y,gyro_x,gyro_y,activity\n";
+    for (int row = 0; row < 6 * 6144; ++row) {
+        const bool stumbles = (row + row / 512 * 37 % 200) % 512 / 32 == 8;
+        const int activity = row / 3072 % 2;
+        text += fmt::format("p{}", row / 6144);
+        for (int channel = 0; channel < 4; ++channel) {
+            const bool shows = stumbles && channel / 2 == first / 2;
+            text += fmt::format(",{:.2f}", 3 * activity + (shows ? 10 : 0) + 0.3 * random.normal());
+        }
+        text += stumbles ? ",stumble\n" : fmt::format(",a{}\n", activity);
+    }
+    return QByteArray::fromStdString(text);
+}
+
 } // namespace
 
 class DesignTest : public QObject {
@@ -43,8 +61,8 @@ class DesignTest : public QObject {
     Setup setup_;
     Dataset data_;
 
-    CliResult cli(const QString& command, const QStringList& options) const {
-        return run_cli(QStringList{command, setup_.source.path.c_str(), "--label", "activity", "--group",
+    CliResult cli(const QString& command, const QStringList& options, const QString& file = "log.csv") const {
+        return run_cli(QStringList{command, folder_.filePath(file), "--label", "activity", "--group",
                                    "person", "--row-seconds", "0.03125", "--window", "32", "--stride", "16",
                                    "--features", "mean,deviation", "--json"} +
                        options);
@@ -137,7 +155,7 @@ private slots:
         const CliResult result = cli("sweep", {"--steps", "100", "--battery-days", "5000"});
         QCOMPARE(result.exit_code, 1);
         QCOMPARE(result.json()["met"], false);
-        QVERIFY(search({.amount = 1, .longest_delay = 0.5}).sentence.starts_with("Out of reach"));
+        QVERIFY(search({.amount = 1, .longest_delay = 0.1}).sentence.starts_with("Out of reach"));
     }
 
     void labels_that_the_readings_do_not_tell_give_no_answer() {
@@ -148,13 +166,53 @@ private slots:
                                 (row / 128 * 7 + row / 2048) % 5 == 0 ? 1 : 0)
                         .c_str();
         }
-        Setup noise = setup_;
-        noise.source.path = folder_.filePath("noise.csv").toStdString();
-        write_file(noise.source.path, text);
+        write_file(folder_.filePath("noise.csv").toStdString(), text);
+        const CliResult result = cli("sweep", {"--steps", "100", "--battery-days", "100"}, "noise.csv");
+        QCOMPARE(result.exit_code, 1);
+        QCOMPARE(result.json()["met"], false);
+        QVERIFY2(result.json()["sentence"].toString().contains("no better than"), qPrintable(result.out));
+    }
+
+    // Any one window tells the activity, so only the time between windows can count against a design.
+    void a_design_is_not_paid_for_looking_away() {
+        Setup board = setup_;
+        board.source.recipe["one-device"] = true;
         const TargetAnswer answer = meet_target(
-            RunKind::gating, noise, make_dataset(read_table(noise.source), 1), {.amount = 100}, 1);
-        QVERIFY2(!answer.met && answer.sentence.find("commonest class") != std::string::npos,
-                 answer.sentence.c_str());
+            RunKind::gating, board, make_dataset(read_table(board.source), 1), {.amount = 200}, 1);
+        const auto timer = std::ranges::find(answer.points, true, &DesignPoint::timer);
+        QVERIFY(answer.met && timer != answer.points.end() && timer->within_target && !timer->chosen);
+        const Run rival =
+            run_method(RunKind::gating, timer->setup, make_dataset(read_table(timer->setup.source), 1), 1);
+        QVERIFY(rival.gating().stream->leads() && rival.gating().accuracy > 0.95 && timer->accuracy < 0.85);
+        QVERIFY(answer.run.gating().stream->criterion() > rival.gating().stream->criterion() + 0.1);
+    }
+
+    void a_rare_class_is_not_given_up() {
+        const auto search_with = [&](int first_channel) {
+            write_file(folder_.filePath("stumbles.csv").toStdString(), stumbles_log(first_channel));
+            return cli("sweep", {"--steps", "200", "--battery-days", "300"}, "stumbles.csv");
+        };
+        const CliResult kept = search_with(0);
+        const QJsonValue events = kept.json().value("events")["stumble"];
+        QCOMPARE(kept.exit_code, 0);
+        QVERIFY(events["events"].toInt() >= 24 && events["found"].toInt() >= 0.9 * events["events"].toInt());
+
+        // The battery cannot feed the gyroscope, and the other classes alone would score over 90%.
+        const CliResult lost = search_with(2);
+        QCOMPARE(lost.exit_code, 1);
+        QVERIFY2(lost.json()["sentence"].toString().contains("misses stumble"), qPrintable(lost.out));
+    }
+
+    void a_search_for_events_names_each_once() {
+        write_file(folder_.filePath("stumbles.csv").toStdString(), stumbles_log(0));
+        const QJsonObject result = cli("sweep",
+                                       {"--steps", "100", "--battery-days", "300", "--event", "stumble",
+                                        "--event", "a1", "--false-alarms", "60"},
+                                       "stumbles.csv")
+                                       .json();
+        QCOMPARE(result["command"].toString().count("--event "), 2);
+        QCOMPARE(result["events"]["stumble"]["false_alarms_limit"].toDouble(), 30.0);
+        QVERIFY(result["events"]["stumble"]["found"].toInt() >= 22);
     }
 
     void the_method_that_was_asked_for_is_kept() {

@@ -20,11 +20,16 @@ const std::string version_1_sample = TACET_SOURCE_DIR "/tests/experiment/version
 const std::string version_2_sample = TACET_SOURCE_DIR "/tests/experiment/version-2.tacet";
 
 // True if everything in `part` is in `whole`, which later formats may add to. Only the examples, which
-// were rows of the data, must go.
+// were rows of the data, and an empty `from_fleet` may go.
 bool contains(const QJsonValue& whole, const QJsonValue& part) {
     if (part.isObject()) {
         return std::ranges::all_of(part.toObject().keys(), [&](const QString& key) {
-            return key == "examples" || contains(whole[key], part[key]);
+            const bool kept = key == "examples" || (key == "from_fleet" && part[key].isNull()) ||
+                              contains(whole[key], part[key]);
+            if (!kept) {
+                qWarning() << "Changed:" << key;
+            }
+            return kept;
         });
     }
     if (part.isArray() && part.toArray().size() == whole.toArray().size()) {
@@ -76,6 +81,26 @@ private slots:
         QJsonObject original = parse_json_object(read_file(version_1_sample), "");
         original.remove("format_version");
         QVERIFY(contains(parse_json_object(read_file(at("again.tacet")), ""), original));
+    }
+
+    // The file holds what the release that saved it answered for the held-out samples.
+    void format_version_1_predicts_the_same() {
+        const Experiment experiment = load_experiment(version_1_sample);
+        const Dataset data = make_dataset(read_table(experiment.setup.source), 1);
+        for (const Run& run : {experiment.find_run("quiet"), experiment.latest(RunKind::gating)}) {
+            std::vector<std::int32_t> confusion(4);
+            for (const int sample : data.test) {
+                ++confusion.at(2 * data.labels[sample] +
+                               run.gating().model.predict(data.features_of(sample)).label);
+            }
+            QVERIFY(std::ranges::equal(confusion, run.gating().confusion));
+        }
+        const federated::FederatedRun& tree = experiment.latest(RunKind::federated).federated();
+        const auto right = std::ranges::count_if(data.test, [&](int sample) {
+            return tree.model.predict(data.features_of(sample)) == data.labels[sample];
+        });
+        QCOMPARE(static_cast<double>(right) / static_cast<double>(data.test.size()),
+                 tree.test_accuracy.value());
     }
 
     // Each digest is of the column of answers that the release which saved the file printed.
@@ -219,7 +244,7 @@ private slots:
         const auto gated = [&](double lambda, int bits) {
             return figures(RunKind::gating, {{"lambda", lambda}, {"bits", bits}}).at("accuracy");
         };
-        QVERIFY(gated(0.01, 8) - gated(2, 8) >= 0.10);
+        QVERIFY(gated(0.01, 8) - gated(3, 8) >= 0.10); // The slider ends at 3.
         QVERIFY(gated(0.1, 8) - gated(0.1, 2) >= 0.03);
         const federated::FederatedRun usual = federated::simulate(data, {}, 0);
         const Figures often = figures(RunKind::federated, {{"delta", usual.lowest_threshold}});

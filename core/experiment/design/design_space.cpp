@@ -233,7 +233,9 @@ std::vector<Design> DesignSpace::starts(const BoardActivity& activity) const {
             Design design = as_given();
             design.parts = parts;
             // A state supplies the past, so short windows that do not overlap answer sooner for less work.
+            // An alarm gains less from that than from seeing the whole of its event.
             if (data_.clocked && design.window >= 4 * shortest_window &&
+                (setup_.gating.alarms.events.empty() || target_.longest_delay) &&
                 (is_board(design) || gating::info_of(design.method).remembers)) {
                 design.window = design.stride = design.window / 4;
             }
@@ -410,7 +412,8 @@ gating::GatingSettings DesignSpace::settings_of(const Design& design) const {
     if (design.parts.size() < parts_.size()) {
         settings.message_prices.clear();
     }
-    if (settings.aim == gating::Aim::automatic && data_.clocked && design.stride <= design.window) {
+    if (settings.aim == gating::Aim::automatic && data_.clocked && design.stride <= design.window &&
+        settings.alarms.events.empty()) {
         settings.aim = gating::Aim::time;
     }
     if (!settings.alarms.events.empty() && !settings.alarms.longest_delay) {
@@ -423,10 +426,10 @@ gating::GatingSettings DesignSpace::settings_of(const Design& design) const {
             settings.lambda = design.rests ? 100 : 0;
         }
         // Short windows give many samples, which repay a long training and need no noise. Few samples are
-        // left to early stopping.
+        // left to early stopping, and so are events, which shorter windows do not multiply.
         const double samples = static_cast<double>(data_.train.size()) * data_.input.window_stride /
                                (design.stride * design.rate_divisor);
-        if (!settings.steps && samples > 6000) {
+        if (!settings.steps && samples > 6000 && settings.alarms.events.empty()) {
             settings.steps = 1000 * static_cast<int>(std::min(samples / 1500, 16.0));
             settings.dropout = settings.dropout.value_or(0);
             settings.input_noise = settings.input_noise.value_or(0);

@@ -22,6 +22,7 @@ namespace tacet {
 namespace {
 
 constexpr double trial_noise = 0.003; // A design that leads by less is not worth varying.
+constexpr double event_noise = 0.02;  // Events are far fewer than rows.
 
 double criterion_of(const gating::GatingRun& run) {
     return run.stream ? run.stream->criterion() : run.accuracy;
@@ -129,10 +130,11 @@ public:
             return out_of_reach(expected);
         }
         stage_ = "Varying the best design";
+        const double noise = setup_.gating.alarms.events.empty() ? trial_noise : event_noise;
         for (int round = 0; round < 2; ++round) {
             const Design start = designs.front();
             std::ranges::copy(space_.neighbours(start, activity_of(start)), std::back_inserter(designs));
-            designs = ranked(designs, {.tolerance = trial_noise});
+            designs = ranked(designs, {.tolerance = noise});
             if (designs.front() == start) {
                 break;
             }
@@ -148,7 +150,7 @@ public:
             designs.push_back(*timer_);
         }
         designs.push_back(unlimited);
-        return finish(ranked(designs, {.folds = 3, .hopeless = 0.01, .most_kept = 3}).front());
+        return finish(ranked(designs, {.folds = 3, .hopeless = 3 * noise, .most_kept = 3}).front());
     }
 
 private:

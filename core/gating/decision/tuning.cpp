@@ -17,10 +17,7 @@ void check_alarms(const AlarmSettings& settings, const Dataset& data) {
                 "Alarms are counted by the hour, so they need recordings in the order of time, with a "
                 "time column or --row-seconds, and a split by group or time.");
         }
-        if (std::ranges::none_of(data.train, [&](int sample) {
-                return data.labels[sample] == label ||
-                       (!data.standing_labels.empty() && data.standing_labels[sample] == label);
-            })) {
+        if (std::ranges::none_of(data.train, [&](int sample) { return data.labels[sample] == label; })) {
             throw InputError("No training sample is of the class \"{}\". Shorter windows may hold it.",
                              excerpt(data.classes[label]));
         }

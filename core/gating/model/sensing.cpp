@@ -28,7 +28,7 @@ std::vector<SensingPlan> switching_plans(const GatedModel& model, int start_up_r
         plans.push_back({SensingRule::never, 0, start_up_rows});
     }
     if (!plans.empty() && samples_ahead(model.input, start_up_rows) <= TACET_SENSING_MOST_AHEAD) {
-        for (const double probability : {0.33, 0.45, 0.55, 0.64, 0.72, 0.82, 0.9, 0.96}) {
+        for (const double probability : {0.33, 0.45, 0.55, 0.64, 0.72, 0.8, 0.86, 0.9, 0.93, 0.96}) {
             plans.push_back({SensingRule::doubt, sensing_level(probability), start_up_rows});
         }
         for (const int period : {32, 12, 5, 2}) {
@@ -212,13 +212,15 @@ double choose_sensing(GatedModel& model, const GatingSettings& settings) {
         double merit;
         SensingPlan plan;
     };
+    // A missed event is dear, so under alarms no sensor sleeps unless a price or a budget asks for it.
+    const bool alarms = !settings.alarms.events.empty();
+    const double budget = settings.sensor_duty.value_or(alarms ? 1 : 0);
     std::vector<Option> options;
     for (const SensingPoint& point : model.sensing_choices.value_or(std::vector<SensingPoint>())) {
         if (is_allowed(point, model.devices.front(), settings)) {
             // A few validation groups tell plans apart by no better than a point, and more sensing seldom
             // harms. So a budget is spent unless a cheaper plan leads by that much.
-            const double spent =
-                settings.sensor_duty > 0 ? std::ranges::min(point.sensor_duty) / *settings.sensor_duty : 0;
+            const double spent = budget > 0 ? std::ranges::min(point.sensor_duty) / budget : 0;
             options.push_back({cost_of(point, model.devices.front(), settings),
                                point.stream.criterion() + 0.01 * std::min(spent, 1.0), point.plan});
         }
@@ -232,7 +234,7 @@ double choose_sensing(GatedModel& model, const GatingSettings& settings) {
             options, {}, [=](const Option& option) { return option.merit - lambda * option.cost; });
     };
     double lambda = settings.sensor_duty ? 0 : settings.lambda.value_or(0);
-    if (!settings.sensor_duty && !settings.lambda) {
+    if (!settings.sensor_duty && !settings.lambda && !alarms) {
         // The price rises for as long as its choice stays within a point of the best. So some lambda gives
         // that very choice.
         const double floor = best_at(0).merit - 0.01;

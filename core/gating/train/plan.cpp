@@ -131,9 +131,10 @@ Method method_for(const Dataset& data, const GatingSettings& settings) {
 
 Aim aim_for(const InputSpec& input, const GatingSettings& settings) {
     const bool apart = input.window_length > 1 && input.window_stride > input.window_length;
-    return settings.aim != Aim::automatic             ? settings.aim
-           : apart || !settings.alarms.events.empty() ? Aim::time
-                                                      : Aim::windows;
+    // An alarm may come a moment late, so it gains nothing from guessing at rows that are yet to come.
+    return settings.aim != Aim::automatic            ? settings.aim
+           : apart && settings.alarms.events.empty() ? Aim::time
+                                                     : Aim::windows;
 }
 
 int trial_steps(const Plan& plan) {
