@@ -1,6 +1,7 @@
 #include "export/export_dialog.h"
 
 #include "common/theme.h"
+#include "common/window_size.h"
 #include "export/footprint_table.h"
 #include "federated/run.h"
 #include "firmware/export/boards.h"
@@ -102,7 +103,7 @@ ExportDialog::ExportDialog(BundleMaker make, const std::string& name, const QStr
     layout->addWidget(status_);
     layout->addLayout(make_buttons());
     export_->setDefault(true); // only once it is in the dialog
-    resize(940, 700);
+    resize_within_screen(*this, {940, 700});
 
     connect(table_, &QTableWidget::itemSelectionChanged, this, &ExportDialog::show_header);
     for (JobRunner* runner : {&building_, &writing_}) {

@@ -1,6 +1,7 @@
 #include "import/catalogue_dialog.h"
 
 #include "common/theme.h"
+#include "common/window_size.h"
 #include "data/recordings/table.h"
 #include "import/download.h"
 #include "import/status_line.h"
@@ -34,7 +35,7 @@ CatalogueDialog::CatalogueDialog(std::vector<PublicSet> sets, QString cache, QWi
       address_(new QLabel), status_(new StatusLine), by_hand_(dialog_button("Use a &file…", "file")),
       open_(dialog_button({}, "open")) {
     setWindowTitle("Public data sets");
-    resize(800, 450);
+    resize_within_screen(*this, {800, 450});
     list_->setObjectName("sets");
     list_->setAccessibleName("Data sets");
     list_->setRootIsDecorated(false);

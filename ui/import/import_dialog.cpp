@@ -1,6 +1,7 @@
 #include "import/import_dialog.h"
 
 #include "common/plot.h"
+#include "common/window_size.h"
 #include "data/catalogue/catalogue.h"
 #include "data/read/documents/document.h"
 #include "import/choice_delegate.h"
@@ -23,7 +24,6 @@
 #include <QListWidget>
 #include <QMimeData>
 #include <QPushButton>
-#include <QScreen>
 #include <QScrollArea>
 #include <QTabWidget>
 #include <QTableView>
@@ -94,7 +94,7 @@ ImportDialog::ImportDialog(const DataSource& initial, QWidget* parent)
       open_(dialog_button("&Open", "open")) {
     setWindowTitle("Import data");
     setAcceptDrops(true);
-    resize(QSize(1200, 760).boundedTo(screen()->availableSize() * 0.9)); // The frame needs room too.
+    resize_within_screen(*this, {1200, 760});
 
     scroll_ = new QScrollArea;
     scroll_->setWidget(form_);

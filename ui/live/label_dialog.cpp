@@ -1,5 +1,6 @@
 #include "live/label_dialog.h"
 
+#include "common/window_size.h"
 #include "live/class_list.h"
 #include "live/label_timeline.h"
 #include "support/text.h"
@@ -111,7 +112,7 @@ void LabelDialog::lay_out() {
     auto* column = new QVBoxLayout(this);
     column->addLayout(middle, 1);
     column->addLayout(bottom);
-    resize(1100, 620);
+    resize_within_screen(*this, {1100, 620});
 }
 
 void LabelDialog::connect_parts() {

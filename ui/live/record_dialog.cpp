@@ -1,5 +1,6 @@
 #include "live/record_dialog.h"
 
+#include "common/window_size.h"
 #include "live/board_bar.h"
 #include "live/class_list.h"
 #include "live/signal_view.h"
@@ -137,7 +138,7 @@ void RecordDialog::lay_out() {
     column->addWidget(outcome_);
     column->addWidget(advice_);
     column->addLayout(buttons);
-    resize(1000, 620);
+    resize_within_screen(*this, {1000, 620});
 }
 
 void RecordDialog::connect_parts() {

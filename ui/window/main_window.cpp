@@ -1,6 +1,7 @@
 #include "window/main_window.h"
 
 #include "charts/report.h"
+#include "common/window_size.h"
 #include "experiment/file.h"
 #include "export/export_dialog.h"
 #include "fleet/live_run.h"
@@ -22,7 +23,6 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QMimeData>
-#include <QScreen>
 #include <QSettings>
 #include <QShortcut>
 #include <QStackedWidget>
@@ -70,7 +70,7 @@ MainWindow::MainWindow()
 
     const QSettings remembered;
     centralWidget()->setMinimumWidth(900); // The height is left to the layout, so that plots never overlap.
-    resize(QSize(1280, 800).boundedTo(screen()->availableSize() - QSize(4, 32))); // less a frame
+    resize_within_screen(*this, {1280, 800});
     restoreGeometry(remembered.value("geometry").toByteArray());
     restoreState(remembered.value("layout").toByteArray());
     runs_dock_->hide();

@@ -85,8 +85,10 @@ std::optional<Novelty> prototypes_of(const GatedModel& model, const Evidence& ev
 std::optional<Novelty> tune_novelty(const GatedModel& model, const Dataset& data,
                                     std::span<const Validation> validations, Unknown wish, int threads,
                                     const Poll& poll) {
-    // The messages of a network say too little of a sample to refuse it at no cost.
-    if (wish == Unknown::off || (wish == Unknown::automatic && !model.sends_answers())) {
+    // The messages of a network say too little of a sample to refuse it at no cost. And only whole groups
+    // show how far off the next recording may lie.
+    const bool safe = model.sends_answers() && data.split == SplitKind::group;
+    if (wish == Unknown::off || (wish == Unknown::automatic && !safe)) {
         return std::nullopt;
     }
     // Distances count deviations, so those from a sister's prototypes compare with those from the final ones.

@@ -3,6 +3,7 @@
 #include "charts/design_chart.h"
 #include "common/plot.h"
 #include "common/settings_form.h"
+#include "common/window_size.h"
 
 #include <QBoxLayout>
 #include <QHideEvent>
@@ -46,7 +47,7 @@ DesignDialog::DesignDialog(Workspace& workspace, QWidget* parent)
     column->addLayout(top);
     column->addWidget(plot_, 1);
     column->addWidget(status_);
-    resize(760, 560);
+    resize_within_screen(*this, {760, 560});
 
     connect(button_, &QPushButton::clicked, this, [this] { runner_.busy() ? stop() : start(); });
     connect(plot_, &Plot::picked, this, &DesignDialog::select);

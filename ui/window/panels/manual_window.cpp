@@ -1,5 +1,7 @@
 #include "window/panels/manual_window.h"
 
+#include "common/window_size.h"
+
 #include <QBoxLayout>
 #include <QPushButton>
 #include <QRegularExpression>
@@ -11,7 +13,7 @@ namespace tacet::ui {
 
 ManualWindow::ManualWindow(QWidget* parent) : QDialog(parent), browser_(new QTextBrowser) {
     setWindowTitle("Tacet manual");
-    resize(940, 720);
+    resize_within_screen(*this, {940, 720});
     browser_->setAccessibleName("Manual");
     browser_->setOpenExternalLinks(true);
     connect(browser_, &QTextBrowser::sourceChanged, this, &ManualWindow::lay_out_page);
