@@ -99,7 +99,8 @@ void choose_optimiser(Plan& plan, const GatingSettings& settings, double samples
     plan.learning_rate = settings.learning_rate.value_or(std::min(wide ? 0.01 : 0.02, 2.5 / most_inputs));
     plan.weight_decay = settings.weight_decay.value_or(std::clamp((wide ? 1500 : 150) / samples, 0.005, 0.2));
     plan.dropout = settings.dropout.value_or(wide && !copied ? 0.3 : 0);
-    plan.input_noise = settings.input_noise.value_or(wide ? 0.15 : 0);
+    // Noise would blur the very edges that thresholds were fitted to.
+    plan.input_noise = settings.input_noise.value_or(wide && plan.encoder == Encoder::features ? 0.15 : 0);
 }
 
 std::vector<double> relative_prices(const std::vector<int>& given, std::size_t devices) {
