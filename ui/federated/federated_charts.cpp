@@ -227,7 +227,8 @@ Chart bytes_frontier_chart(const Scene& scene) {
         Series series{.name = federated::series_name(kind),
                       .style = silent ? Style::level : Style::joined_points,
                       .colour = reference_colour(kind),
-                      .pickable = true};
+                      .pickable = true,
+                      .help = "Click a point to select it."};
         for (const FrontierPoint& point : group) {
             const double bytes = point.bytes_over_seeds().mean;
             const Summary accuracy = point.accuracy_over_seeds();

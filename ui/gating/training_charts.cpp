@@ -216,9 +216,10 @@ Chart saving_frontier_chart(const Scene& scene) {
                       .colour = method_colour(group.front().settings.sensing == gating::Sensing::timer
                                                   ? gating::Method::timer
                                                   : method),
-                      .pickable = true};
+                      .pickable = true,
+                      .help = "Click a point to select it."};
         if (const std::string name = gating::info_of(method).paper_name; !name.empty()) {
-            series.help = "The paper calls this " + name + ".";
+            series.help += " The paper calls this " + name + ".";
         }
         for (const gating::FrontierPoint& point : group) {
             series.add(over_bits ? point.settings.bits : point.life_days.value_or(point.saving).mean,

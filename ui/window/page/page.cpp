@@ -161,16 +161,12 @@ QWidget* Page::make_frontier_options() {
     auto* strip = new QWidget;
     auto* row = new QHBoxLayout(strip);
     row->setContentsMargins(4, 0, 0, 0);
-    row->setSpacing(3 * gap);
+    row->setSpacing(2 * gap);
     for (const Setting& field : study_settings_.fields(kind_)) {
         auto* form = frontier_forms_.emplace_back(new SettingsForm({field}));
         connect(form, &SettingsForm::edited, this, [this] { updater_.set_study_settings(study_settings_); });
-        row->addWidget(form, 1);
+        row->addWidget(form, field.kind == Setting::Kind::choice ? 5 : 3);
     }
-    QLabel* hint = plain_label("Click a point to select it.");
-    hint->setMinimumWidth(1);
-    hint->setForegroundRole(QPalette::PlaceholderText);
-    row->addWidget(hint, 1);
     return strip;
 }
 
