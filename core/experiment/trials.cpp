@@ -137,6 +137,14 @@ std::optional<Pooled> pooled_of(const Run& run) {
             sums[each.name].false_alarms += each.false_alarms;
             ++counted_in[each.name];
         }
+        // A fold with no sample of a class lists it only if it has false alarms.
+        for (std::size_t label = 0; label < classes; ++label) {
+            const std::string name = run.classes()[label];
+            if (trial.counts->samples[label] == 0 &&
+                std::ranges::count(trial.counts->events, name, &TrialCounts::Events::name) == 0) {
+                ++counted_in[name];
+            }
+        }
     }
     const double total = std::reduce(samples.begin(), samples.end());
     if (total <= 0) {

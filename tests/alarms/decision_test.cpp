@@ -341,8 +341,7 @@ private slots:
     void a_still_board_is_no_gesture() {
         add_file("gestures.csv", gesture_log(9, false));
         add_file("still.csv", gesture_log(1, true));
-        const QString gate =
-            "gate gestures.csv --group person --window 25 --stride 25 --aim windows --steps 150 --json ";
+        const QString gate = "gate gestures.csv --group person --window 25 --stride 25 --steps 150 --json ";
         const double accuracy = run(gate + "--save gestures.tacet").json()["accuracy"].toDouble();
         const double without = run(gate + "--unknown off --save plain.tacet").json()["accuracy"].toDouble();
         QVERIFY2(without > 0.9 && accuracy > without - 0.005,

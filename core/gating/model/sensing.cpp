@@ -110,8 +110,8 @@ private:
     double samples_ = 0;
 };
 
-// Returns the way of resting that rests most while it loses under half a point, or else the one that loses
-// least.
+// Returns the way of resting that rests most while it loses under half a point. The next wearer may move half
+// as hard, so each is judged at twice its threshold of motion.
 std::optional<SensingPlan> resting_plan(const PlanTrials& trials, const SensingPoint& awake) {
     std::vector<std::uint32_t> steps = trials.steps();
     if (steps.empty()) {
@@ -122,14 +122,22 @@ std::optional<SensingPlan> resting_plan(const PlanTrials& trials, const SensingP
         for (const int calm : {2, 6}) {
             SensingPlan& plan = plans.emplace_back(awake.plan);
             plan.calm_samples = calm;
-            plan.motion = static_cast<int>(std::min<std::uint32_t>(quantile(steps, share), INT32_MAX));
+            plan.motion =
+                2 * static_cast<int>(std::min<std::uint32_t>(quantile(steps, share), INT32_MAX / 2));
         }
     }
-    const SensingPoint best = std::ranges::max(trials.measure(plans), {}, [&](const SensingPoint& point) {
-        const double loss = awake.stream.criterion() - point.stream.criterion();
-        return loss < 0.005 ? point.still_share : -loss;
+    std::vector<SensingPoint> points = trials.measure(plans);
+    std::erase_if(points, [&](const SensingPoint& point) {
+        return point.still_share == 0 || point.stream.criterion() <= awake.stream.criterion() - 0.005;
     });
-    return best.still_share > 0 ? std::optional(best.plan) : std::nullopt;
+    if (points.empty()) {
+        return std::nullopt;
+    }
+    SensingPlan best = std::ranges::max(points, {}, [](const SensingPoint& point) {
+                           return std::pair(point.still_share, point.plan.motion);
+                       }).plan;
+    best.motion /= 2;
+    return best;
 }
 
 // It is in messages a sample. Without prices, a sensor costs as much as one.

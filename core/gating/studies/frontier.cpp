@@ -150,17 +150,19 @@ struct Family {
     std::vector<std::size_t> points;
 };
 
-// Gates that are moved by less than a factor of about two do as well as gates that were trained there. The
+// Gates that are moved by less than a factor of about two do as well as gates that were trained there. Where
+// messages are scarce that holds only towards more of them, so such points come in pairs. The
 // entropy of greedyent plays no part in its training, and a board's sensing none in its own.
 std::vector<Family> families_of(const std::vector<GatingSettings>& runs, bool board, SweepAxis over) {
-    constexpr double widest_span = 4;
+    constexpr double scarce_saving = 8;
     std::vector<Family> families;
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const GatingSettings& run = runs[index];
         const GatingSettings* first = families.empty() ? nullptr : &runs[families.back().points.front()];
         const bool near = first != nullptr && over != SweepAxis::bits && has_movable_gates(run.method) &&
                           first->method == run.method && run.saving && first->saving &&
-                          (run.method == Method::greedyent || *run.saving <= widest_span * *first->saving);
+                          (run.method == Method::greedyent ||
+                           *run.saving <= (*run.saving < scarce_saving ? 4 : 2) * *first->saving);
         if (!near && !(board && first != nullptr)) {
             families.emplace_back();
         }

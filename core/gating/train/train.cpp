@@ -77,7 +77,8 @@ TrainedNetwork train_network(const TrainingData& training, GatingRun run, Monito
     run.choice = choose_network(training, settings, monitor);
     if (info_of(settings.method).priced && !settings.lambda && !settings.saving &&
         !make_plan(data, settings).shape.is_board()) {
-        settings.lambda = choose_lambda(training, settings, monitor);
+        // A point of accuracy can be every event of a rare class, so alarms pay no price unasked.
+        settings.lambda = settings.alarms.events.empty() ? choose_lambda(training, settings, monitor) : 0;
     }
     auto selection = std::make_unique<ModelSelection>(training, settings, 0, monitor);
     Candidate winner = info_of(selection->plan.method).select(*selection);

@@ -1,6 +1,7 @@
-"""Prints the battery table of docs/results.md: the design search, and with --grid a plain grid beside it.
+"""Prints the battery figures of docs/results.md: the design search, or with --grid a plain grid and the search from it.
 
-Usage: design_search.py [--grid] SEED... TACET_DATA names the folder of public data sets, and TACET_CLI the program.
+Usage: design_search.py [--grid] hapt|weda DAYS SEED...
+TACET_DATA names the folder of public data sets, and TACET_CLI the program.
 """
 
 import json
@@ -11,7 +12,7 @@ import sys
 from typing import Any
 
 BOARD = ("--one-device", "--sensor", "bmi270")
-TARGETS = (("hapt", 365, ()), ("hapt", 60, ()), ("weda", 180, ("--event", "fall", "--false-alarms", "5")))
+ALARMS = {"weda": ("--event", "fall", "--false-alarms", "5")}
 
 
 def search(name: str, *options: object) -> dict[str, Any]:
@@ -27,11 +28,11 @@ def search(name: str, *options: object) -> dict[str, Any]:
     return result | {"seconds": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime}
 
 
-def held_out(result: dict[str, Any], events: bool) -> str:
-    if events:
-        alarm = result["events"][0]
-        return f"{alarm['found']} of {alarm['events']}, {alarm['false_alarms_per_hour']:.1f} false an hour"
-    return f"{100 * result['time_accuracy']:.1f}, shuffled {100 * result['shuffled_time_accuracy']:.1f}"
+def held_out(result: dict[str, Any]) -> str:
+    for alarm in result["events"].values():
+        if alarm.get("false_alarms_limit"):
+            return f"{alarm['found']} of {alarm['events']}, {alarm['false_alarms']} false in {result['hours']:.2f} h"
+    return f"{100 * result['time_accuracy']:.1f} ({100 * result['shuffled_time_accuracy']:.1f})"
 
 
 def validation(result: dict[str, Any], key: str) -> str:
@@ -40,19 +41,27 @@ def validation(result: dict[str, Any], key: str) -> str:
     return f"{100 * max(scores):.1f}" if scores else ""
 
 
-def main(arguments: list[str]) -> None:
-    print("| Data | Days asked | Seed | Days | Held out | Design | Validation | Grid's best | Processor seconds |")
-    print("|---|--:|--:|--:|---|---|--:|--:|--:|")
-    for name, days, more in TARGETS:
-        for seed in [word for word in arguments if word != "--grid"] or ["1"]:
-            options = ("--battery-days", days, "--seed", seed, *more)
-            result = search(name, *options)
-            grid = validation(search(name, *options, "--grid"), "within_target") if "--grid" in arguments else ""
-            life = f"{result['life_days']:.0f}" + ("" if result["met"] else ", not met")
-            cells = (name, days, seed, life, held_out(result, bool(more)), result.get("design", ""))
-            figures = (validation(result, "chosen"), grid, round(result["seconds"]))
-            print("|", " | ".join(str(cell) for cell in cells + figures), "|", flush=True)
+def main(name: str, days: str, seeds: list[str], more: list[str]) -> None:
+    titles = ("Seed", "Days", "Held out", "On a timer", "Majority", "Validation", "Best tried", "All on a timer")
+    print("|", " | ".join((*titles, "Design", "Processor seconds")), "|\n" + "|---" * (len(titles) + 2) + "|")
+    for seed in seeds:
+        result = search(name, "--battery-days", days, "--seed", seed, *ALARMS.get(name, ()), *more)
+        cells = (
+            seed,
+            f"{result['life_days']:.0f}" + ("" if result["met"] else ", not met"),
+            held_out(result),
+            held_out(result["timer"]) if "timer" in result else "",
+            f"{100 * result['time_majority']:.1f}",
+            *(validation(result, key) for key in ("chosen", "within_target", "timer")),
+            result.get("design", ""),
+            f"{result['seconds']:.0f}",
+        )
+        print("|", " | ".join(cells), "|", flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    grid = [word for word in sys.argv if word == "--grid"]
+    given = [word for word in sys.argv[1:] if word not in grid]
+    if len(given) < 3:
+        sys.exit(__doc__)
+    main(given[0], given[1], given[2:], grid)
