@@ -309,7 +309,7 @@ private slots:
         const Frontier frontier = sweep(dataset, parsed("steps=300"), {.points = 2, .seeds = 2}, 2, {},
                                         [&](const Frontier&) { ++updates; });
         QCOMPARE(frontier.points.size(), 2U + 1 + 2 + 2);
-        QCOMPARE(updates, 14);
+        QCOMPARE(updates, 12); // The two points of greedyent share a training.
         for (const FrontierPoint& point : frontier.points) {
             GatingSettings next = point.settings;
             ++next.seed;

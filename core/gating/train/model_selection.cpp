@@ -56,11 +56,9 @@ double ModelSelection::surprise(const Candidate& candidate) const {
         Conditions conditions;
         const std::size_t length = std::max<std::size_t>(played.size() / pieces, 1);
         for (; played.size() >= length; played = played.subspan(length)) {
-            const Assessment piece =
-                assess(trainer.pass(), trainer.network(), played.first(length), conditions);
+            rates.push_back(
+                assess(trainer.pass(), trainer.network(), played.first(length), conditions).transmissions());
             conditions.timeline.restarts = 0;
-            rates.push_back(settings.budget == Budget::busiest ? std::ranges::max(piece.rates)
-                                                               : piece.transmissions());
         }
         return summarise(rates);
     };
