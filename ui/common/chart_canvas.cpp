@@ -19,6 +19,27 @@ QCPRange padded(QCPRange range, bool logarithmic, double share) {
     return {range.lower - margin, range.upper + margin};
 }
 
+// A picture of a noisy signal takes seconds as one wide stroke, so each piece is drawn by itself.
+class SignalGraph : public QCPGraph {
+public:
+    using QCPGraph::QCPGraph;
+
+protected:
+    void drawLinePlot(QCPPainter* painter, const QVector<QPointF>& lines) const override {
+        if (painter->modes().testFlag(QCPPainter::pmVectorized) ||
+            !painter->modes().testFlag(QCPPainter::pmNoCaching)) {
+            QCPGraph::drawLinePlot(painter, lines);
+            return;
+        }
+        applyDefaultAntialiasingHint(painter);
+        for (qsizetype end = 1; end < lines.size(); ++end) {
+            if (std::isfinite(lines[end - 1].y()) && std::isfinite(lines[end].y())) {
+                painter->drawLine(lines[end - 1], lines[end]);
+            }
+        }
+    }
+};
+
 } // namespace
 
 ChartCanvas::ChartCanvas(QWidget* parent) : QCustomPlot(parent), header_(new ChartHeader(*this)) {
@@ -68,7 +89,7 @@ void ChartCanvas::toggle(const std::string& name) {
 
 void ChartCanvas::zoom(const QRectF& ranges) {
     zoom_ = ranges;
-    rebuild();
+    show_zoom();
 }
 
 void ChartCanvas::reset_zoom() {
@@ -102,9 +123,12 @@ void ChartCanvas::rebuild() {
         fit_axis(*yAxis, chart_.y);
     }
     whole_span_ = {xAxis->range().lower, xAxis->range().upper};
+    show_zoom();
+}
+
+void ChartCanvas::show_zoom() {
     if (zoom_ && (chart_.zoom_x_only || chart_.opening)) {
-        xAxis->setRange(
-            QCPRange(zoom_->left(), zoom_->right()).bounded(xAxis->range().lower, xAxis->range().upper));
+        xAxis->setRange(QCPRange(zoom_->left(), zoom_->right()).bounded(whole_span_.from, whole_span_.to));
     } else if (zoom_) {
         xAxis->setRange(zoom_->left(), zoom_->right());
         yAxis->setRange(zoom_->top(), zoom_->bottom());
@@ -191,7 +215,7 @@ void ChartCanvas::add_series(const Series& series, const SeriesLook& look, QCPBa
     const bool joined = look.pen.style() != Qt::NoPen;
     QCPAbstractPlottable* plottable = nullptr;
     if (series.x.size() > 200 && joined && std::ranges::is_sorted(series.x)) {
-        auto* graph = addGraph();
+        QCPGraph* graph = series.style == Style::thin ? new SignalGraph(xAxis, yAxis) : addGraph();
         graph->setData(to_qt(series.x), to_qt(series.y), true);
         graph->setScatterStyle(look.marker);
         plottable = graph;

@@ -36,6 +36,7 @@ public:
 private:
     void style_axis(QCPAxis& target, const Axis& axis);
     void fit_upright_label();
+    void show_zoom();
     void add_series(const Series& series, const SeriesLook& look, QCPBars*& stack);
     void fit_axis(QCPAxis& target, const Axis& axis);
 

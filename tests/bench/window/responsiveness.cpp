@@ -25,8 +25,10 @@ void drag_through(Driver& user, const QString& page, const QString& slider) {
     const StallMeter stalls;
     std::vector<double> first_plot;
     std::vector<double> settled;
+    std::vector<double> work;
     for (const double share : {0.15, 0.35, 0.55, 0.75, 0.95}) {
         const Run before = user.scene().run;
+        const double start = processor_seconds();
         QElapsedTimer timer;
         timer.start();
         user.drag(slider, share);
@@ -36,10 +38,11 @@ void drag_through(Driver& user, const QString& page, const QString& slider) {
         first_plot.push_back(milliseconds(timer));
         run_until([&] { return user.window.page().updater().settled(); });
         settled.push_back(milliseconds(timer));
+        work.push_back(1000 * (processor_seconds() - start));
         run_for(100);
     }
-    fmt::print("{:<10}{:<8}{:>18}{:>18}{:>14.0f}\n", page.mid(5).toStdString(), slider.toStdString(),
-               spread(first_plot), spread(settled), stalls.longest());
+    fmt::print("{:<10}{:<8}{:>18}{:>18}{:>18}{:>14.0f}\n", page.mid(5).toStdString(), slider.toStdString(),
+               spread(first_plot), spread(settled), spread(work), stalls.longest());
     user.trigger("reset");
 }
 
@@ -70,8 +73,8 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     const PrivateHome home;
     Driver user;
-    fmt::print("Milliseconds on the demo (median / worst of 5 drags)\n{:<18}{:>18}{:>18}{:>14}\n", "",
-               "first plot", "settled", "longest stall");
+    fmt::print("Milliseconds on the demo (median / worst of 5 drags)\n{:<18}{:>18}{:>18}{:>18}{:>14}\n", "",
+               "first plot", "settled", "processor time", "longest stall");
     drag_through(user, "show_gating", "lambda");
     drag_through(user, "show_gating", "bits");
     drag_through(user, "show_federated", "delta");

@@ -7,11 +7,25 @@
 
 #include <algorithm>
 #include <functional>
+#include <sys/resource.h>
 
 namespace tacet::testing {
 
 inline double milliseconds(const QElapsedTimer& timer) {
     return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+// This counts the program itself and the commands that it has waited for.
+inline double processor_seconds() {
+    double seconds = 0;
+    for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+        rusage usage{};
+        getrusage(who, &usage);
+        for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
+            seconds += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+        }
+    }
+    return seconds;
 }
 
 // The longest time for which a 1 ms timer could not fire.

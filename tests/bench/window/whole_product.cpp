@@ -7,8 +7,6 @@
 #include "timing.h"
 #include "window/driver.h"
 
-#include <sys/resource.h>
-
 #include <numbers>
 
 using namespace tacet;
@@ -44,19 +42,6 @@ void write_conveyor_log(const QString& path, int rows) {
         }
     }
     write_file(path.toStdString(), QByteArray::fromStdString(csv));
-}
-
-// This counts the program itself and the commands that it has waited for.
-double processor_seconds() {
-    double seconds = 0;
-    for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-        rusage usage{};
-        getrusage(who, &usage);
-        for (const timeval& time : {usage.ru_utime, usage.ru_stime}) {
-            seconds += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-        }
-    }
-    return seconds;
 }
 
 // `act` takes the number of the log, and returns a remark such as a failure.
@@ -149,6 +134,12 @@ void measure_window(const std::array<QTemporaryDir, 2>& folders) {
     for (const char* view : {"timeline", "explain", "faults"}) {
         action(QString("view ") + view, [view](Driver& user, Folder) { user.window.page().show_view(view); });
     }
+    action("preview a saved timeline", [](Driver& user, Folder) {
+        user.window.page().show_view("timeline");
+        user.settle();
+        user.trigger("save_plot");
+        delete user.window.findChild<QDialog*>();
+    });
     action("pin", [](Driver& user, Folder) { user.trigger("pin"); });
     action("write a report", [](Driver& user, Folder) { ui::html_report(user.scene()); });
     action("save", [](Driver& user, Folder folder) {
