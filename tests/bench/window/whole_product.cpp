@@ -3,6 +3,7 @@
 // only the rows whose names contain one of them; the first training of each kind always runs. TACET_CLI names
 // another build to measure. The fleet's commands wait for a broker and for one another, and are left out.
 #include "charts/report.h"
+#include "common/figure_dialog.h"
 #include "support/random.h"
 #include "timing.h"
 #include "window/driver.h"
@@ -138,7 +139,7 @@ void measure_window(const std::array<QTemporaryDir, 2>& folders) {
         user.window.page().show_view("timeline");
         user.settle();
         user.trigger("save_plot");
-        delete user.window.findChild<QDialog*>();
+        delete user.window.findChild<ui::FigureDialog*>();
     });
     action("pin", [](Driver& user, Folder) { user.trigger("pin"); });
     action("write a report", [](Driver& user, Folder) { ui::html_report(user.scene()); });
