@@ -51,7 +51,7 @@ def main(name: str, days: str, seeds: list[str], more: list[str]) -> None:
             f"{result['life_days']:.0f}" + ("" if result["met"] else ", not met"),
             held_out(result),
             held_out(result["timer"]) if "timer" in result else "",
-            f"{100 * result['time_majority']:.1f}",
+            f"{100 * result['time_majority_accuracy']:.1f}",
             *(validation(result, key) for key in ("chosen", "within_target", "timer")),
             result.get("design", ""),
             f"{result['seconds']:.0f}",
