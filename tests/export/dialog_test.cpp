@@ -18,7 +18,7 @@ using ui::FootprintTable;
 
 namespace {
 
-constexpr int patience_ms = 120'000;
+constexpr int patience_ms = 60'000;
 
 template <class Widget>
 Widget& child(const QWidget& dialog, const char* name) {
@@ -117,7 +117,9 @@ private slots:
     }
 
     void offers_boards_and_their_chips() {
-        ExportDialog dialog(gated_run());
+        ExportDialog dialog(
+            gating::train(load("demo:board"),
+                          {.lambda = 0, .steps = 50, .encoder = gating::Encoder::features, .copies = 0}, 0));
         QSignalSpy exported(&dialog, &ExportDialog::exported);
         const QTemporaryDir root;
         dialog.show();

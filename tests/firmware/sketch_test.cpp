@@ -201,7 +201,7 @@ private slots:
         gating::GatingRun run = board_run("g", "deg/s");
         run.model.classes.front() = std::string(1000, 'x');
         const std::vector<std::string> warnings = make_bundle(run, {.board = "uno-mpu6050"}).warnings;
-        QVERIFY(warnings.size() == 1 && warnings[0].starts_with("The sketch needs about"));
+        QVERIFY(warnings.size() == 1 && warnings[0].starts_with("The sketch may need"));
     }
 
     void the_helper_converts_as_the_desktop_does() {

@@ -32,6 +32,7 @@ enum {
 
 static avr_t* chip;
 static int real_time;
+static double start_time;
 
 static struct {
     FILE* file;
@@ -147,12 +148,17 @@ static void on_serial(avr_irq_t* irq, uint32_t value, void* unused) {
     putchar((int)value);
 }
 
-/* libsimavr adds the cycles itself, and one more. */
+static double wall_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* libsimavr adds the cycles itself, and one more. Its sleeps are far shorter than the host's. */
 static void on_sleep(avr_t* sleeper, avr_cycle_count_t cycles) {
-    const struct timespec pause = {(time_t)(cycles / hertz), (long)(cycles % hertz * 1000000000 / hertz)};
-    (void)sleeper;
+    const struct timespec pause = {0, 5000000};
     totals.asleep += (double)cycles + 1;
-    if (real_time) {
+    while (real_time && (double)sleeper->cycle / hertz > wall_seconds() - start_time) {
         nanosleep(&pause, NULL);
     }
 }
@@ -181,6 +187,7 @@ int main(int argc, char** argv) {
         avr_irq_register_notify(avr_io_getirq(chip, AVR_IOCTL_TWI_GETIRQ(0), TWI_IRQ_OUTPUT), on_bus,
                                 avr_io_getirq(chip, AVR_IOCTL_TWI_GETIRQ(0), TWI_IRQ_INPUT));
     }
+    start_time = wall_seconds();
     while (state != cpu_Done && state != cpu_Crashed && !sensor.ended && (double)chip->cycle < last_cycle) {
         state = avr_run(chip);
     }

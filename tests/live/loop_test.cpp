@@ -161,6 +161,7 @@ private slots:
                 SOON(answer() == gestures.at(gesture));
             }
             SOON(part<QLabel>(panel, "live_figures")->text().contains("battery life"));
+            QVERIFY(!look([&] { return part<QLabel>(panel, "live_figures")->text(); }).contains("faulty"));
             picture(&window(), "watch");
 
             const int bits = look([&] { return run().gating().model.bits; });

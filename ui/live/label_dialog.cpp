@@ -80,7 +80,6 @@ void LabelDialog::lay_out() {
         "Go to where the model disagrees most with the labels (N). Click its class there to take it."));
     accept_->setShortcut(Qt::Key_A);
     next_->setShortcut(Qt::Key_N);
-    undo_->setShortcut(QKeySequence::Undo);
 
     auto* top = new QHBoxLayout;
     top->addWidget(plain_label("Recording"));
@@ -145,6 +144,8 @@ void LabelDialog::connect_parts() {
     connect(next_, &QPushButton::clicked, this, &LabelDialog::show_next_disagreement);
     connect(undo_, &QPushButton::clicked, &history_, &QUndoStack::undo);
     connect(redo_, &QPushButton::clicked, &history_, &QUndoStack::redo);
+    // A button's own shortcut would take quick presses as one.
+    new QShortcut(QKeySequence::Undo, this, &history_, &QUndoStack::undo);
     new QShortcut(QKeySequence::Redo, this, &history_, &QUndoStack::redo);
     for (const auto& [key, factor] : {std::pair(Qt::Key_Plus, 1.5), std::pair(Qt::Key_Minus, 1 / 1.5)}) {
         new QShortcut(key, this, this, [this, by = factor] {

@@ -51,7 +51,7 @@ void check_uno_fit(Package& package, const gating::GatedModel& model, int backlo
     }
     if (own.table_bytes + code_bytes > 32'256 || ram > 2048) {
         package.warn(fmt::format(
-            "The sketch needs about {:.1f} KB of flash and {:.1f} KB of RAM, and an Uno has 31.5 and 2. "
+            "The sketch may need {:.1f} KB of flash and {:.1f} KB of RAM, and an Uno has 31.5 and 2. "
             "Train with fewer --features, or a smaller --hidden and --message-values.",
             static_cast<double>(own.table_bytes + code_bytes) / 1024, static_cast<double>(ram) / 1024));
     }

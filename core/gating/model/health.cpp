@@ -42,10 +42,10 @@ public:
     // A value is odd if it lies three times as far from the median as training did, or is saturated where
     // training never came near. `flat` is the feature of readings that do not move. If training stayed clear
     // of that, as a deviation does, a value is also odd when it comes four times as near.
-    HealthCheck limits(int flat) const {
+    HealthCheck limits(int flat, int least_reach) const {
         const int median = quantile(std::vector(values_), 0.5);
         const int least =
-            std::max((high - low) / 8, 16); // A lopsided range gets some room on its short side.
+            std::max((high - low) / 8, least_reach); // A lopsided range gets some room on its short side.
         constexpr int near_saturation = 3 * INT16_MAX / 4;
         HealthCheck check{};
         check[TACET_HEALTH_LOW] =
@@ -186,7 +186,11 @@ void fit_health(GatedModel& model, const Dataset& data) {
                 const bool level = feature == features.front();
                 const bool spread = input.statistics != 0 && history.clear_of(flat[feature]);
                 if (level || spread) {
-                    HealthCheck check = history.limits(spread ? flat[feature] : INT16_MAX);
+                    // A mean that whole repeats of a movement kept near 0 moves as far as the readings do in
+                    // a part of one.
+                    const bool mean = input.statistics != 0 && info[feature].name.ends_with(" mean");
+                    HealthCheck check = history.limits(spread && !mean ? flat[feature] : INT16_MAX,
+                                                       mean ? TACET_INPUT_ONE : 16);
                     check[TACET_HEALTH_FEATURE] = static_cast<std::int16_t>(feature - first);
                     if (level) {
                         history.add_patience(check, std::max(24 / new_rows, 4));
