@@ -15,9 +15,10 @@ constexpr double memory_operations = 50;   // A value of a running mean is squas
 constexpr double cell_operations = 90;     // A value of a state cell takes two squashes.
 constexpr double checksum_operations = 12; // This is for each byte.
 
-double layer_operations(const GatedModel& model, const gating::Layer& layer, const EnergySettings& settings) {
+double layer_operations(const GatedModel& model, const gating::Layer& layer, const EnergySettings& settings,
+                        bool row_by_row = false) {
     return dense_operations(layer.inputs, layer.outputs, model.bits,
-                            find_profile(radios(), settings.radio).eight_bit);
+                            find_profile(radios(), settings.radio).eight_bit, row_by_row);
 }
 
 // A board runs the centre too.
@@ -57,14 +58,14 @@ Workload device_workload(const GatedModel& model, int device, const gating::Usag
                       front_end_operations(input, device, sensor);
     }
 
-    const double compress = layer_operations(model, weights.compress, settings);
     // These devices must compute a message in order to decide on it.
     const bool eager = weights.kind == gating::GateKind::entropy || weights.memory;
+    const double compress = layer_operations(model, weights.compress, settings, !eager);
     const double each_value = weights.has_cell() ? cell_operations : weights.memory ? memory_operations : 0;
     operations +=
         awake *
         (rescale_operations * weights.inputs() + layer_operations(model, weights.hidden, settings) +
-         (gated ? layer_operations(model, weights.gates, settings) : 0) + (eager ? compress : 0) +
+         (gated ? layer_operations(model, weights.gates, settings, true) : 0) + (eager ? compress : 0) +
          each_value * weights.values() + (model.sends_answers() ? centre_operations(model, settings) : 0));
 
     const double rate = usage.transmit_rates.at(device);

@@ -14,7 +14,7 @@ inline double front_end_operations(const InputSpec& input, int device, int senso
 
 // An 8-bit processor is far slower at products than at other work. So its layers are counted in its own
 // cycles, and then given as the operations that take as long.
-inline double dense_operations(int inputs, int outputs, int bits, bool eight_bit) {
+inline double dense_operations(int inputs, int outputs, int bits, bool eight_bit, bool row_by_row) {
     if (eight_bit) {
         constexpr double cycles_per_operation = 9.5;
         const double product = bits == 2                ? 29
@@ -23,9 +23,15 @@ inline double dense_operations(int inputs, int outputs, int bits, bool eight_bit
                                                         : 240;
         return outputs * (inputs * product + 420) / cycles_per_operation;
     }
-    const double product = bits == 8 ? 1.63 : bits == 16 ? 1.4 : bits == 2 || bits == 4 ? 2.9 : 9.7;
-    const int odd = inputs % 4; // The kernels take four inputs at a time.
-    return outputs * ((inputs - odd) * product + 38 + (odd > 0 ? 6 * odd + 25 : 0));
+    // The Cortex-M4's kernels take four rows at a time, and whole words of each. Plain C takes the rest.
+    const bool divides = 16 % bits == 0;
+    const int taken = row_by_row || outputs < 4 ? 0
+                      : divides                 ? inputs - inputs % (32 / bits)
+                      : inputs < 16             ? 0
+                                                : (inputs - 8) / 8 * 8;
+    const double quick = bits == 8 ? 1.63 : bits == 16 ? 1.4 : divides ? 2.9 : 9.7;
+    const double plain = divides ? 7 : bits < 8 ? 15 : 21;
+    return outputs * (taken * quick + (inputs - taken) * plain + 38 + (taken < inputs ? 25 : 0));
 }
 
 } // namespace tacet::energy

@@ -188,8 +188,8 @@ private slots:
             run_cli({"export", "m.tacet", "--out", "m"}, root.path());
             return run_cli({"verify", "m", "--target", target, "--json"}, root.path());
         };
-        const CliResult robot =
-            verified("gate --split random --lambda 0.03 --bits 8", "wall-following", "avr");
+        const CliResult robot = verified("gate --split random --lambda 0.03 --bits 8 --encoder features",
+                                         "wall-following", "avr");
         QVERIFY2(robot.exit_code == 0, qPrintable(robot.err));
         QVERIFY(robot.json()["flash_bytes"].toInt() <= 4096 && robot.json()["ram_bytes"].toInt() <= 256);
         for (const auto& [structure, target] : {std::pair{"star", "avr"}, {"tan", "cortex-m0"}}) {
