@@ -34,7 +34,7 @@ QByteArray log_lines(const QByteArray& pattern, int first = 0, int end = log_row
     return text;
 }
 
-Sheet sheet_of(const QByteArray& text) {
+Sheet sheet_of_text(const QByteArray& text) {
     TextReader reader("log", {});
     reader.feed(text.toStdString());
     reader.finish();
@@ -232,14 +232,15 @@ private slots:
 
     void whole_counts_stay_apart_behind_a_prefix() {
         for (const char* prefix : {"12:00:00.000 -> ", "12:00:00\t", "[12:00:00] "}) {
-            const Sheet sheet = sheet_of((prefix + QByteArray("452,420,474\n")).repeated(9));
+            const Sheet sheet = sheet_of_text((prefix + QByteArray("452,420,474\n")).repeated(9));
             QCOMPARE(joined(names_in(sheet)), "line_time|column1|column2|column3");
             QCOMPARE(sheet.columns[2].cells[0], 420);
         }
-        QCOMPARE(sheet_of("time\tvalue\n12:00:00\t1,5\n12:00:01\t2,5\n").columns[1].cells,
+        QCOMPARE(sheet_of_text("time\tvalue\n12:00:00\t1,5\n12:00:01\t2,5\n").columns[1].cells,
                  (std::vector{1.5, 2.5}));
-        QCOMPARE(sheet_of("12:00:00 1,5 3,5\n12:00:01 2,5 4,5\n").columns[2].cells, (std::vector{3.5, 4.5}));
-        QCOMPARE(sheet_of("a=1,5; b=3,5\na=2,5; b=4,5\n").columns[1].cells, (std::vector{3.5, 4.5}));
+        QCOMPARE(sheet_of_text("12:00:00 1,5 3,5\n12:00:01 2,5 4,5\n").columns[2].cells,
+                 (std::vector{3.5, 4.5}));
+        QCOMPARE(sheet_of_text("a=1,5; b=3,5\na=2,5; b=4,5\n").columns[1].cells, (std::vector{3.5, 4.5}));
     }
 
     void noise_is_left_out_with_its_line() {
@@ -249,8 +250,8 @@ private slots:
                   QByteArray("rst:0x1 (SW_RESET),boot:0x13,a"),
                   log_line(pattern, 0).replace("0", "0\xFF").replace("1", "1\xFF")}) {
                 for (const int before : {0, 7, 320}) {
-                    const Sheet sheet =
-                        sheet_of(log_lines(pattern, 0, before) + noise + '\n' + log_lines(pattern, before));
+                    const Sheet sheet = sheet_of_text(log_lines(pattern, 0, before) + noise + '\n' +
+                                                      log_lines(pattern, before));
                     QVERIFY2(holds_readings(sheet, names_in(sheet), log_rows) && sheet.columns.size() == 3,
                              qPrintable(noise.toPercentEncoding()));
                     VERIFY_WARNED(sheet.warnings.list(), QString("line %1:").arg(before + 1));
@@ -268,7 +269,7 @@ private slots:
                         : row % 2 == 0 ? "Connected\n"
                                        : "W (9) mqtt: retry 3, next in 5, of 7\n";
             }
-            const Sheet sheet = sheet_of(text);
+            const Sheet sheet = sheet_of_text(text);
             QVERIFY(holds_readings(sheet, {"column1", "column2", "column3"}, log_rows));
             VERIFY_WARNED(sheet.warnings.list(), "line 3:");
         }
@@ -276,21 +277,21 @@ private slots:
 
     void totals_are_no_row() {
         const Sheet sheet =
-            sheet_of("time,a,b,c,label\n" + log_lines("$CLOCK,$X,$Y,$Z,$LABEL") + "Total,5,6,7,\n");
+            sheet_of_text("time,a,b,c,label\n" + log_lines("$CLOCK,$X,$Y,$Z,$LABEL") + "Total,5,6,7,\n");
         QVERIFY(holds_readings(sheet, {"a", "b", "c"}, log_rows));
         VERIFY_WARNED(sheet.warnings.list(), "line 332:");
     }
 
     void a_capture_may_start_and_end_in_mid_line() {
         for (const char* start : {"03,7.35,sit\n", ",7.35,walk\n", "it\n"}) {
-            const Sheet sheet = sheet_of(start + log_lines("$X,$Y,$Z,$LABEL"));
+            const Sheet sheet = sheet_of_text(start + log_lines("$X,$Y,$Z,$LABEL"));
             QVERIFY2(!sheet.named && holds_readings(sheet, names_in(sheet), log_rows), start);
         }
         for (const QByteArray pattern : {"ax:$X,ay:$Y,az:$Z", R"({"ax":$X,"ay":$Y,"az":$Z})"}) {
             const QByteArray line = log_line(pattern, 0);
             for (qsizetype cut = 1; cut < line.size(); ++cut) {
                 const Sheet sheet =
-                    sheet_of(line.mid(cut) + '\n' + log_lines(pattern, 0, 30) + line.left(12));
+                    sheet_of_text(line.mid(cut) + '\n' + log_lines(pattern, 0, 30) + line.left(12));
                 QCOMPARE(joined(names_in(sheet)), "ax|ay|az");
                 QVERIFY2(holds_readings(sheet, names_in(sheet), 30), line.mid(cut).constData());
             }
@@ -299,7 +300,7 @@ private slots:
 
     void names_may_move_be_missing_or_come_late() {
         const Sheet sheet =
-            sheet_of(log_lines("a:1,b:2") + "b:4,a:3\na:5\na:6,b:7,event:fall\nBattery: 80\n");
+            sheet_of_text(log_lines("a:1,b:2") + "b:4,a:3\na:5\na:6,b:7,event:fall\nBattery: 80\n");
         QCOMPARE(joined(names_in(sheet)), "a|b|event");
         QCOMPARE(sheet.rows(), log_rows + 3);
         QCOMPARE(sheet.columns[0].cells[log_rows], 3);
@@ -312,13 +313,14 @@ private slots:
         const QByteArray header = "ax,ay,az,gps\n";
         for (const int full : {1, 100, 250}) {
             const Sheet sheet =
-                sheet_of(header + log_lines("$X,$Y,$Z,7", 0, full) + log_lines("$X,$Y,$Z", full));
+                sheet_of_text(header + log_lines("$X,$Y,$Z,7", 0, full) + log_lines("$X,$Y,$Z", full));
             QVERIFY(holds_readings(sheet, names_in(sheet), log_rows));
             QCOMPARE(std::ranges::count(sheet.columns[3].cells, 7), full);
         }
-        QCOMPARE(sheet_of(header + log_lines("$X,$Y,$Z") + "1,2,3,7\n").rows(), log_rows + 1);
+        QCOMPARE(sheet_of_text(header + log_lines("$X,$Y,$Z") + "1,2,3,7\n").rows(), log_rows + 1);
         // With no full row, nothing shows which column the rows lack.
-        VERIFY_REFUSED(sheet_of(header + log_lines("$X,$Y,$Z")), "line 1 names 4 columns, but line 2 has 3");
+        VERIFY_REFUSED(sheet_of_text(header + log_lines("$X,$Y,$Z")),
+                       "line 1 names 4 columns, but line 2 has 3");
     }
 
     void arff_declares_its_roles() {
@@ -333,11 +335,11 @@ private slots:
         QCOMPARE(columns[2].text(columns[2].cells[0]), "it's, 5%");
         QVERIFY(Column::is_empty(columns[1].cells[1]));
         QCOMPARE(columns[3].cells[2], 3); // A sparse row that leaves out a nominal value means its first.
-        VERIFY_REFUSED(sheet_of("@relation r\n@attribute bag relational\n"), "line 2");
+        VERIFY_REFUSED(sheet_of_text("@relation r\n@attribute bag relational\n"), "line 2");
     }
 
     void indented_json_is_refused_with_the_way_out() {
-        VERIFY_REFUSED(sheet_of("[\n" + log_lines("  {\n    \"ax\": $X\n  },") + "]\n"),
+        VERIFY_REFUSED(sheet_of_text("[\n" + log_lines("  {\n    \"ax\": $X\n  },") + "]\n"),
                        "one object on each line");
     }
 
@@ -353,7 +355,7 @@ private slots:
 
     void a_prefix_may_come_or_go_between_training_and_use() {
         const auto names = [](const QByteArray& pattern, const SourceColumns& known) {
-            Sheet sheet = sheet_of(log_lines(pattern, 0, 5));
+            Sheet sheet = sheet_of_text(log_lines(pattern, 0, 5));
             adopt_names(sheet, known, {});
             return joined(names_in(sheet));
         };

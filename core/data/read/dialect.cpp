@@ -239,12 +239,14 @@ public:
     }
 
 private:
-    // Settings such as "Gain,2,2,2" have numbers too, but each starts with a word, and the names come below them.
+    // Settings such as "Gain,2,2,2" have numbers too, but each starts with a word, and the names come below
+    // them.
     std::size_t below_settings() const {
         std::size_t below = 0;
         for (std::size_t row = 0; row + 1 < grid_.rows.size(); ++row) {
             const auto [numbers, texts] = count(row);
-            if (numbers > 0 && (!numeric_[0] || is_value(grid_.rows[row][0]) || means_missing(grid_.rows[row][0]))) {
+            if (numbers > 0 &&
+                (!numeric_[0] || is_value(grid_.rows[row][0]) || means_missing(grid_.rows[row][0]))) {
                 break;
             }
             below = numbers == 0 && texts > 1 && grid_.fits(row) ? row : below;

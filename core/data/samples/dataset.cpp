@@ -68,7 +68,8 @@ InputSpec fit_input(const Table& table, const std::vector<int>& train, const Pro
     if (const auto& layout = table.sheet->layout; layout && !layout->steps.empty()) {
         input.columns.layout = Recipe{.layout = layout->settings}.to_json();
         if (layout->row_seconds > 0) {
-            input.resampling = {table.recipe.averages() ? "average" : "pick", layout->own.row_seconds > 0 ? layout->own.row_seconds : layout->row_seconds};
+            input.resampling = {table.recipe.averages() ? "average" : "pick",
+                                layout->own.row_seconds > 0 ? layout->own.row_seconds : layout->row_seconds};
         }
     }
     for (const Column& column : table.sheet->columns) {

@@ -126,7 +126,9 @@ double round_up_to_one_figure(double size) {
 // The least and the greatest of the values, without the outer half percent. It reorders them.
 std::pair<double, double> bulk_of(std::vector<double>& values) {
     const std::size_t outer = values.size() / 200;
-    const auto ranked = [&](std::size_t rank) { return quantile(values, (static_cast<double>(rank) + 0.5) / static_cast<double>(values.size())); };
+    const auto ranked = [&](std::size_t rank) {
+        return quantile(values, (static_cast<double>(rank) + 0.5) / static_cast<double>(values.size()));
+    };
     return {ranked(outer), ranked(values.size() - 1 - outer)};
 }
 

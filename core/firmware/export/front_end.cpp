@@ -23,7 +23,8 @@ std::string declare_kinds(Tables& tables, const InputSpec& input) {
 }
 
 std::string rule_with_unit(const Channel& channel) {
-    return channel.reading_rule() + (channel.unit && channel.categories.empty() ? "; the value is in " + *channel.unit : "");
+    return channel.reading_rule() +
+           (channel.unit && channel.categories.empty() ? "; the value is in " + *channel.unit : "");
 }
 
 // How the sensor must come by rows at a rate below that of the recordings.
@@ -31,12 +32,13 @@ std::string lower_rate_sentence(const InputSpec& input) {
     if (!input.resampling || input.row_seconds < 1.05 * input.resampling->own_row_seconds) {
         return {};
     }
-    return fmt::format(" The recordings had {:.4g} rows a second, and {}", 1 / input.resampling->own_row_seconds,
-                       input.resampling->method == "average"
-                           ? "each row is the rounded mean of the readings since the row before. Pass such means: have the "
-                             "sensor average, or add its readings up yourself."
-                           : "rows were picked from them with no filter. Pass single readings, and leave the sensor's own "
-                             "filter as it was in the recordings.");
+    return fmt::format(
+        " The recordings had {:.4g} rows a second, and {}", 1 / input.resampling->own_row_seconds,
+        input.resampling->method == "average"
+            ? "each row is the rounded mean of the readings since the row before. Pass such means: have the "
+              "sensor average, or add its readings up yourself."
+            : "rows were picked from them with no filter. Pass single readings, and leave the sensor's own "
+              "filter as it was in the recordings.");
 }
 
 } // namespace
@@ -143,12 +145,13 @@ std::string window_sentence(const InputSpec& input) {
             input.statistics == 0 ? "the scaled readings"
                                   : "each reading's " + join(feature_set_names(input.statistics), ", "));
     }
-    if (std::ranges::any_of(input.feature_info(), [](const FeatureInfo& feature) { return feature.magnitude >= 0; })) {
+    if (std::ranges::any_of(input.feature_info(),
+                            [](const FeatureInfo& feature) { return feature.magnitude >= 0; })) {
         text += " The code computes the magnitudes of three-axis sensors itself.";
     }
-    return input.row_seconds > 0
-               ? fmt::format("{} The training data had {:.4g} rows a second.{}", text, 1 / input.row_seconds, lower_rate_sentence(input))
-               : text;
+    return input.row_seconds > 0 ? fmt::format("{} The training data had {:.4g} rows a second.{}", text,
+                                               1 / input.row_seconds, lower_rate_sentence(input))
+                                 : text;
 }
 
 std::size_t input_table_bytes(const InputSpec& input, int device) {

@@ -217,7 +217,7 @@ Outcome board_outcome(const GatingRun& run, const Dataset& data, const GatingSet
 }
 
 // Takes the seeds in their order, so that the sums do not depend on which finished first.
-void summarise(FrontierPoint& point, std::span<const std::optional<Outcome>> outcomes) {
+void average_seeds(FrontierPoint& point, std::span<const std::optional<Outcome>> outcomes) {
     point.seeds =
         static_cast<int>(std::ranges::count_if(outcomes, [](const auto& each) { return each.has_value(); }));
     const auto spread = [&](double Outcome::* figure) {
@@ -424,7 +424,7 @@ Frontier sweep(const DatasetOfSeed& dataset, const GatingSettings& gating, const
         for (std::size_t each = 0; each < runs.size(); ++each) {
             const auto over_seeds = std::span(outcomes).subspan(each * seeds, seeds);
             if (std::ranges::any_of(over_seeds, [](const auto& outcome) { return outcome.has_value(); })) {
-                summarise(frontier.points.emplace_back(runs[each]), over_seeds);
+                average_seeds(frontier.points.emplace_back(runs[each]), over_seeds);
             }
         }
         if (update) {

@@ -81,7 +81,8 @@ void Batches::draw(std::span<int> batch, Random& random, Pass& pass, Conditions&
         for (std::size_t lane = index; lane < batch.size(); lane += training_streams) {
             batch[lane] = samples_[stream.place++];
             if (starts_[stream.place] == Start::stretch ||
-                (starts_[stream.place] == Start::run && stream.place < originals_ && random.uniform() < shuffle_chance)) {
+                (starts_[stream.place] == Start::run && stream.place < originals_ &&
+                 random.uniform() < shuffle_chance)) {
                 stream.place = runs_[random.below(runs_.size())];
             } else if (splice_ > 0 && random.below(splice_) == 0) {
                 stream.place = random.below(samples_.size());

@@ -229,7 +229,8 @@ double choose_lambda(const TrainingData& training, const GatingSettings& setting
     // The best of several trials is high by their noise, so a true point looks like more. Where the model
     // leads the majority by little, a whole point would be much of what there is to have.
     const TrialScores best = trial(highest_within(0));
-    const double tolerance = std::clamp((best.accuracy - best.majority) / 10, negligible_gain, validation_noise);
+    const double tolerance =
+        std::clamp((best.accuracy - best.majority) / 10, negligible_gain, validation_noise);
     const double coarse = highest_within(tolerance);
     prices.insert(prices.end(), {2.5 * coarse, 5 * coarse});
     return *parse_number(fmt::format("{:.1g}", highest_within(tolerance)));
