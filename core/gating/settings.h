@@ -45,7 +45,7 @@ enum class Encoder {
 
 // Which label a window is trained for.
 enum class Aim {
-    automatic, // This is `time` for alarms and where windows leave gaps, and `windows` elsewhere.
+    automatic, // This is `time` where windows leave gaps, unless they raise alarms, or else `windows`.
     windows,   // It is that of the window's own rows.
     time,      // It is that of the rows for which its answer stands.
 };

@@ -121,14 +121,14 @@ def rival(score: Callable[[list[Recording], list[Recording]], Scored], release: 
 
 def main(cli: str, folder: Path, name: str, seeds: list[str]) -> None:
     file, read, event, limit, folds = {
-        "weda": ("weda.zip", weda, "fall", 5, []),
-        "daphnet": ("daphnet-part.zip", daphnet, "freeze", 20, ["--folds", "5"]),
+        "weda": ("weda.zip", weda, "fall", 5, ""),
+        "daphnet": ("daphnet-part.zip", daphnet, "freeze", 20, "--folds 5"),
     }[name]
     recordings = list(read(zipfile.ZipFile(folder / file)))
     totals = {title: np.zeros(4) for title in ("Tacet", "Magnitude", "Random forest")}
     for seed in seeds:
         command = [cli, "gate", str(folder / file), "--recipe", name, "--event", event, "--false-alarms", str(limit)]
-        run = json.loads(subprocess.run([*command, *folds, "--seed", seed, "--json"], check=True, stdout=subprocess.PIPE).stdout)
+        run = json.loads(subprocess.run([*command, *folds.split(), "--seed", seed, "--json"], check=True, stdout=subprocess.PIPE).stdout)
         whole = run.get("pooled", run)
         totals["Tacet"] += [*(whole["events"][event][key] for key in ("found", "events", "false_alarms")), whole["hours"]]
         for trial in run.get("folds", [run]):
