@@ -84,7 +84,7 @@ static inline int16_t tacet_dense_rescale(int32_t value, const int32_t* scales, 
     return result;
 }
 
-static inline size_t tacet_dense_packed_bytes(uint16_t count, uint8_t bits) {
+static TACET_FOLDED size_t tacet_dense_packed_bytes(uint16_t count, uint8_t bits) {
     return (size_t)(count >> 3) * bits + (size_t)(((count & 7U) * bits + 7U) >> 3);
 }
 
@@ -94,15 +94,15 @@ static inline int16_t tacet_dense_signed(uint16_t field, uint8_t bits) {
     return (int16_t)((int32_t)(field & (sign - 1U)) - (int32_t)(field & sign));
 }
 
-static inline int32_t tacet_dense_sum(const tacet_dense* layer, uint16_t row, const int16_t* inputs) {
+static TACET_FOLDED int32_t tacet_dense_sum(const tacet_dense* layer, uint16_t row, const int16_t* inputs) {
     return tacet_dense_sum_row(layer->weights + row * tacet_dense_packed_bytes(layer->inputs, layer->bits),
                                inputs, layer->inputs, layer->bits);
 }
 
 /* Writes `count` outputs, from number `first` on, held within `low` to `high`. They must not overlap the
  * inputs. */
-static inline void tacet_dense_run(const tacet_dense* layer, uint16_t first, uint16_t count,
-                                   const int16_t* inputs, int16_t* outputs, int16_t low, int16_t high) {
+static TACET_FOLDED void tacet_dense_run(const tacet_dense* layer, uint16_t first, uint16_t count,
+                                         const int16_t* inputs, int16_t* outputs, int16_t low, int16_t high) {
     const size_t stride = tacet_dense_packed_bytes(layer->inputs, layer->bits);
     size_t row = first;
     const size_t end = row + count;
@@ -127,24 +127,25 @@ static inline void tacet_dense_run(const tacet_dense* layer, uint16_t first, uin
 }
 
 /* Some outputs, within -limit - 1 to limit. Rows are quickest four at a time. */
-static inline void tacet_dense_rows(const tacet_dense* layer, uint16_t first, uint16_t count,
-                                    const int16_t* inputs, int16_t* outputs, int16_t limit) {
+static TACET_FOLDED void tacet_dense_rows(const tacet_dense* layer, uint16_t first, uint16_t count,
+                                          const int16_t* inputs, int16_t* outputs, int16_t limit) {
     tacet_dense_run(layer, first, count, inputs, outputs, (int16_t)(-limit - 1), limit);
 }
 
-static inline int16_t tacet_dense_output(const tacet_dense* layer, uint16_t row, const int16_t* inputs,
-                                         int16_t limit) {
+static TACET_FOLDED int16_t tacet_dense_output(const tacet_dense* layer, uint16_t row, const int16_t* inputs,
+                                               int16_t limit) {
     return tacet_dense_rescale(tacet_dense_sum(layer, row, inputs), layer->scales, row, limit);
 }
 
 /* Every output, within -limit - 1 to limit. */
-static inline void tacet_dense_layer(const tacet_dense* layer, const int16_t* inputs, int16_t* outputs,
-                                     int16_t limit) {
+static TACET_FOLDED void tacet_dense_layer(const tacet_dense* layer, const int16_t* inputs, int16_t* outputs,
+                                           int16_t limit) {
     tacet_dense_rows(layer, 0U, layer->outputs, inputs, outputs, limit);
 }
 
 /* A hidden layer: outputs from 0 to TACET_DENSE_LIMIT. */
-static inline void tacet_dense_hidden(const tacet_dense* layer, const int16_t* inputs, int16_t* outputs) {
+static TACET_FOLDED void tacet_dense_hidden(const tacet_dense* layer, const int16_t* inputs,
+                                            int16_t* outputs) {
     tacet_dense_run(layer, 0U, layer->outputs, inputs, outputs, 0, TACET_DENSE_LIMIT);
 }
 

@@ -38,9 +38,9 @@ static inline size_t tacet_device_memory_count(const tacet_device* device) {
 
 /* `lacks` is as in tacet_health.h, and `sensed` says whether the switched sensors ran. `features` may be
  * `work` itself. A device without memory that is ready has written its content to `message`. */
-static inline uint8_t tacet_device_think(const tacet_device* device, tacet_device_state* state, int16_t* kept,
-                                         const int16_t* features, uint8_t lacks, int sensed, int16_t* work,
-                                         uint8_t* message) {
+static TACET_FOLDED uint8_t tacet_device_think(const tacet_device* device, tacet_device_state* state,
+                                               int16_t* kept, const int16_t* features, uint8_t lacks,
+                                               int sensed, int16_t* work, uint8_t* message) {
     const tacet_gate* gate = device->gate;
     if (device->health) {
         int16_t* checked = kept + tacet_device_memory_count(device);
@@ -71,8 +71,8 @@ static inline uint8_t tacet_device_think(const tacet_device* device, tacet_devic
 
 /* Returns 0 for silence, or the length of the message. A faulty device without memory sends a notice for
  * every sample, because its silence would be taken for an answer. */
-static inline size_t tacet_device_speak(const tacet_device* device, tacet_device_state* state, int16_t* kept,
-                                        uint8_t thought, uint8_t* message) {
+static TACET_FOLDED size_t tacet_device_speak(const tacet_device* device, tacet_device_state* state,
+                                              int16_t* kept, uint8_t thought, uint8_t* message) {
     const tacet_gate* gate = device->gate;
     const tacet_memory* memory = device->memory;
     const uint8_t faulty = thought == TACET_DEVICE_FAULTY;

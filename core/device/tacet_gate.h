@@ -54,8 +54,8 @@ static inline size_t tacet_gate_work_count(const tacet_gate* device) {
 
 /* Leaves the inputs and the hidden outputs in `work`. Unless `sensed`, the inputs of the switched sensors and
  * their flags are 0. `features` may be `work` itself. */
-static inline void tacet_gate_encode(const tacet_gate* device, const int16_t* features, int sensed,
-                                     int16_t* work) {
+static TACET_FOLDED void tacet_gate_encode(const tacet_gate* device, const int16_t* features, int sensed,
+                                           int16_t* work) {
     const uint16_t count = (uint16_t)(device->inputs - device->flags);
     if (device->cuts) {
         /* The steps wait behind the features. Being volatile, their move cannot become a call of memmove().
@@ -87,7 +87,7 @@ static inline void tacet_gate_encode(const tacet_gate* device, const int16_t* fe
 
 /* Whether the device speaks, once the sample is encoded. Appends the weight of each gate (0 if closed) to
  * `work`. */
-static inline int tacet_gate_open(const tacet_gate* device, int16_t* work) {
+static TACET_FOLDED int tacet_gate_open(const tacet_gate* device, int16_t* work) {
     int16_t* weights = work + device->inputs + device->hidden.outputs;
     int speaks = device->kind == TACET_GATE_ALWAYS;
     if (device->kind == TACET_GATE_ENTROPY) {
@@ -114,7 +114,7 @@ static inline int tacet_gate_decide(const tacet_gate* device, const int16_t* fea
 }
 
 /* One value of the message before encoding. At most 8 gates * 2^12 * 2^15 in magnitude. */
-static inline int32_t tacet_gate_value(const tacet_gate* device, uint16_t index, const int16_t* work) {
+static TACET_FOLDED int32_t tacet_gate_value(const tacet_gate* device, uint16_t index, const int16_t* work) {
     const int16_t* weights = work + device->inputs + device->hidden.outputs;
     const int always = device->kind == TACET_GATE_ALWAYS;
     const uint16_t gates = always ? 1U : device->gates.outputs;
@@ -136,8 +136,8 @@ static inline int32_t tacet_gate_value(const tacet_gate* device, uint16_t index,
 
 /* Writes the content of a message and returns its length in bytes. The values are `values`, or if that is
  * NULL, those that follow from `work`. */
-static inline size_t tacet_gate_pack(const tacet_gate* device, const int16_t* work, const int16_t* values,
-                                     uint8_t* message) {
+static TACET_FOLDED size_t tacet_gate_pack(const tacet_gate* device, const int16_t* work,
+                                           const int16_t* values, uint8_t* message) {
     const uint16_t largest = (uint16_t)((1U << (device->bits - 1U)) - 1U);
     uint32_t window = 0;
     uint8_t held = 0;

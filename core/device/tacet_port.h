@@ -16,6 +16,14 @@
 #define TACET_APART inline
 #endif
 
+/* TACET_FOLDED is for functions that branch on a model's descriptors. Only when they are inlined does avr-gcc
+ * drop the stages that a model lacks, which are a third of a small device's flash. */
+#if defined(__AVR__)
+#define TACET_FOLDED TACET_INLINE
+#else
+#define TACET_FOLDED inline
+#endif
+
 /* Constant tables are declared TACET_FLASH and read only through tacet_flash_*(). */
 #if defined(__AVR__)
 
@@ -52,7 +60,7 @@
             "flash. Train with fewer bits or units, or use a 32-bit chip.\"\n.endif\n"                       \
             ".if tacet_bytes >= 30\n"                                                                        \
             ".pushsection .tacet_reach,\"G\",@progbits," symbol ",comdat\n"                                  \
-            ".skip (tacet_bytes / 30 - 1) * 2\nrjmp tacet_model_tables_pass_60_KB\n.popsection\n"            \
+            ".fill tacet_bytes / 30 - 1, 2\nrjmp tacet_model_tables_pass_60_KB\n.popsection\n"               \
             ".endif\n.endif");
 /* clang-format on */
 #else

@@ -80,17 +80,17 @@ std::string falls_log(int first, int end) {
     return text;
 }
 
-// People move a board in three ways, or leave it `still`.
-std::string gesture_log(int people, bool still) {
+// People move a board in three ways, each `strong` along one axis and `weak` along the others.
+std::string gesture_log(int people, double strong = 4, double weak = 1) {
     Random random(people);
     std::string text = "person,seconds,ax,ay,az,gesture\n";
     for (int person = 0; person < people; ++person) {
-        const double vigour = still ? 0 : 0.8 + 0.4 * random.uniform();
+        const double vigour = 0.8 + 0.4 * random.uniform();
         for (int row = 0; row < 1800; ++row) {
             const int gesture = (row / 150 + person) % 3;
             text += fmt::format("p{},{:.2f}", person, 0.02 * row);
             for (int axis = 0; axis < 3; ++axis) {
-                const double swing = vigour * (axis == gesture ? 4 : 1) * std::sin(0.5 * row + axis);
+                const double swing = vigour * (axis == gesture ? strong : weak) * std::sin(0.5 * row + axis);
                 text += fmt::format(",{:.2f}", (axis == 2 ? 9.8 : 0) + swing + 0.05 * random.normal());
             }
             text += fmt::format(",{}\n", std::array{"flex", "punch", "wave"}[gesture]);
@@ -211,7 +211,7 @@ private slots:
                  (std::vector{3, 11}));
     }
 
-    void tuning_keeps_the_limit_on_new_data() {
+    void tuning_keeps_the_limit_on_new_samples() {
         // Falls lead by 3 for a second. Single spikes lead by more, so no threshold alone would do.
         const std::vector<int> rows = hour_of_falls();
         const LabelTrack track = track_of(rows, 1, 2);
@@ -339,15 +339,18 @@ private slots:
     }
 
     void a_still_board_is_no_gesture() {
-        add_file("gestures.csv", gesture_log(9, false));
-        add_file("still.csv", gesture_log(1, true));
+        add_file("gestures.csv", gesture_log(9));
+        add_file("still.csv", gesture_log(1, 0, 0));
+        add_file("shaken.csv", gesture_log(1, 4, 4));
         const QString gate = "gate gestures.csv --group person --window 25 --stride 25 --steps 150 --json ";
         const double accuracy = run(gate + "--save gestures.tacet").json()["accuracy"].toDouble();
         const double without = run(gate + "--unknown off --save plain.tacet").json()["accuracy"].toDouble();
         QVERIFY2(without > 0.9 && accuracy > without - 0.005,
                  fmt::format("{} and {}", accuracy, without).c_str());
         QCOMPARE(run("predict gestures.tacet still.csv").out.count("unknown"), 1800 / 25);
-        QCOMPARE(run("predict plain.tacet still.csv").out.count("unknown"), 0);
+        // A still board also looks like a stuck sensor, but a shaken one passes the sensor's checks.
+        QCOMPARE(run("predict gestures.tacet shaken.csv").out.count("unknown"), 1800 / 25);
+        QCOMPARE(run("predict plain.tacet shaken.csv").out.count("unknown"), 0);
     }
 };
 

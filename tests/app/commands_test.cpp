@@ -102,8 +102,9 @@ private slots:
             for (const QString& name : names) {
                 const CliResult result =
                     run(QString("plot DATA --out p.csv --run %1 --plot %2").arg(kind, name), sample);
-                // The sample has no clock, and its federated run saved no scores of classes.
-                if (name == "delay" || name == "out-of-phase" || (name == "classes" && kind == "federated")) {
+                // The sample has no clock and no alarms, and its federated run saved no scores of classes.
+                if (name == "delay" || name == "out-of-phase" || name == "alarm-curve" ||
+                    (name == "classes" && kind == "federated")) {
                     QVERIFY2(result.exit_code == 2 && result.err.contains("This needs"), qPrintable(name));
                     continue;
                 }

@@ -94,7 +94,8 @@ void TextReader::feed(std::string_view bytes) {
 
 void TextReader::finish() {
     lines_.finish();
-    if (!parser_ && !no_table_) {
+    // A stream may end before its first line.
+    if (!parser_ && !no_table_ && !(endless_ && head_.empty())) {
         choose_format(false);
     }
     if (parser_) {

@@ -1,6 +1,7 @@
 #include "gating/train/model_selection.h"
 
 #include "gating/methods/methods.h"
+#include "support/random.h"
 #include "support/statistics.h"
 
 #include <algorithm>
@@ -64,7 +65,12 @@ double ModelSelection::surprise(const Candidate& candidate) const {
     };
     const Summary known = rates_of(
         playlist_of_some(inputs.data, samples.kept, trainer.plan(), most_validation_samples).samples);
-    const Summary fresh = rates_of(samples.held);
+    // A random split leaves samples in the order of the file, whose pieces differ by more than chance.
+    std::vector<int> held = samples.held;
+    if (inputs.data.split == SplitKind::random) {
+        Random(plan.seed).shuffle(held);
+    }
+    const Summary fresh = rates_of(held);
     constexpr double most = 1.25; // Beyond this, a few validation recordings merely changed class more often.
     return known.mean > 0
                ? std::clamp((fresh.mean + fresh.deviation / std::sqrt(pieces)) / known.mean, 1.0, most)
