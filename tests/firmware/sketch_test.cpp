@@ -176,7 +176,7 @@ private slots:
         QCOMPARE(alone.filter("answer "), QStringList(2, "answer unknown"));
     }
 
-    void counts_are_converted_to_the_unit_of_the_data() {
+    void counts_are_converted_to_the_recorded_unit() {
         const auto bundle = [](const gating::GatingRun& run, const char* units) {
             return make_bundle(run, {.board = "uno-mpu6050", .units = units});
         };

@@ -290,7 +290,7 @@ private slots:
         QCOMPARE(answers, predicted(file));
     }
 
-    void drawn_labels_hold_over_those_of_any_data() {
+    void drawn_labels_hold_over_those_of_any_file() {
         const Folder data;
         const QByteArray rows = QByteArray::fromStdString(session(50, 24, false));
         data.add("by-folder/idle/a.csv", rows);

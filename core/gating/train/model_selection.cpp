@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace tacet::gating {
 
@@ -67,14 +68,16 @@ double ModelSelection::surprise(const Candidate& candidate) const {
         playlist_of_some(inputs.data, samples.kept, trainer.plan(), most_validation_samples).samples);
     // A random split leaves samples in the order of the file, whose pieces differ by more than chance.
     std::vector<int> held = samples.held;
-    if (inputs.data.split == SplitKind::random) {
+    const bool alike = inputs.data.split == SplitKind::random;
+    if (alike) {
         Random(plan.seed).shuffle(held);
     }
     const Summary fresh = rates_of(held);
     constexpr double most = 1.25; // Beyond this, a few validation recordings merely changed class more often.
-    return known.mean > 0
-               ? std::clamp((fresh.mean + fresh.deviation / std::sqrt(pieces)) / known.mean, 1.0, most)
-               : 1;
+    const double high = fresh.mean + fresh.deviation / std::sqrt(pieces);
+    // Samples that are drawn alike differ as much by chance as by surprise, so half of the excess counts.
+    const double expected = alike ? std::midpoint(known.mean, high) : high;
+    return known.mean > 0 ? std::clamp(expected / known.mean, 1.0, most) : 1;
 }
 
 Candidate select_only(const ModelSelection& selection) {
