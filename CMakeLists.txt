@@ -24,6 +24,9 @@ include(cmake/Targets.cmake)
 find_package(Threads REQUIRED)
 find_package(Qt6 6.4 REQUIRED COMPONENTS Core Network Widgets Svg PrintSupport)
 find_package(fmt REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+# Approximate square roots and the sizes of caches differ between makers of processors, and would change results.
+target_compile_definitions(Eigen3::Eigen INTERFACE EIGEN_FAST_MATH=0 EIGEN_NO_CPUID)
 
 foreach(layer support device data gating federated stream energy firmware experiment fleet)
     add_subdirectory(core/${layer})

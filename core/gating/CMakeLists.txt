@@ -1,4 +1,3 @@
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 tacet_layer(gating PUBLIC tacet_support tacet_data PRIVATE Eigen3::Eigen)
 
 # The kernels are compiled once for each instruction set, and picked at run time.

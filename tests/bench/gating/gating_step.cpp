@@ -30,9 +30,9 @@ void step(benchmark::State& state, const Kernels& with, const Case& shape) {
     const Plan plan = make_plan(data, {.lambda = 0.03,
                                        .method = shape.method,
                                        .model = change ? Model::automatic : Model::concom,
-                                       .centre_state = 0,
                                        .dropout = 0,
-                                       .input_noise = 0});
+                                       .input_noise = 0,
+                                       .centre_state = 0});
     Trainer trainer(plan, inputs, 0, [] {}, with);
     trainer.use(data.train);
     while (state.KeepRunning()) {
