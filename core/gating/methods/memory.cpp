@@ -91,7 +91,7 @@ Candidate select_change(const ModelSelection& selection) {
         return candidates[index].validation.weighted_accuracy;
     };
     // Under a price, the timer's period follows from the gates, so the two are trained in turn.
-    const std::size_t winner =
+    const std::size_t leader =
         select_candidates(2,
                           {.folds = 2,
                            .tolerance = validation_noise,
@@ -100,6 +100,8 @@ Candidate select_change(const ModelSelection& selection) {
                           score)
             .front()
             .index;
+    // A few samples of a rare class can give a weighted lead, so the timer must lead in plain accuracy too.
+    const std::size_t winner = timer.validation.accuracy > change.validation.accuracy ? leader : 0;
     if (winner == 1 && timer.trainer->plan().steps < selection.plan.steps) {
         score(1, 1);
     }
