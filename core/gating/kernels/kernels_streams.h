@@ -7,7 +7,7 @@ namespace tacet::gating {
 namespace {
 
 template <class T>
-constexpr int streams_in = sizeof(T) / sizeof(float);
+constexpr int streams_in = static_cast<int>(sizeof(T)) / static_cast<int>(sizeof(float));
 
 template <class T>
 void write_lanes(float* to, T value) {

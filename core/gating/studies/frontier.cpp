@@ -405,6 +405,7 @@ Frontier sweep(const DatasetOfSeed& dataset, const GatingSettings& gating, const
         const GatingRun run = train(*samples, seeded(family.trained), 1, shared);
         const Poll poll = [&] { shared.report(1, ""); };
         std::vector<Outcome> found;
+        found.reserve(family.points.size());
         for (const std::size_t index : family.points) {
             found.push_back(board ? board_outcome(run, *samples, runs[index], hardware)
                             : runs[index] == family.trained ? network_outcome(run)
