@@ -120,7 +120,8 @@ private slots:
         board.print(start.toStdString(), script_start);
         std::vector<double> values;
         int row = 0;
-        for (double now = 0; now < 4; now += 0.016) {
+        for (int burst = 0; burst < 250; ++burst) {
+            const double now = 0.016 * burst;
             QString text;
             for (; row / 119.0 <= now; ++row) {
                 text += QString(line)

@@ -26,7 +26,8 @@ Sheet falls_demo(const Progress& /*progress*/) {
         for (int term = 0; term < 4; ++term) {
             sum += static_cast<std::int64_t>(random.below(100));
         }
-        return static_cast<double>(sum * 173 / 100);
+        const std::int64_t whole = sum * 173 / 100;
+        return static_cast<double>(whole);
     };
     Sheet sheet;
     sheet.name_columns(

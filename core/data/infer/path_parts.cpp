@@ -392,9 +392,9 @@ bool part_covers(const std::string& source, const std::string& path, const PathP
 
 std::string source_of_pieces(const PathPiece& first, const PathPiece& last,
                              const std::vector<std::string>& paths) {
-    const std::string name = first.level == 0   ? "@file"
-                             : first.level == 1 ? "@folder"
-                                                : fmt::format("@folder{}", first.level);
+    std::string name = first.level == 0   ? "@file"
+                       : first.level == 1 ? "@folder"
+                                          : fmt::format("@folder{}", first.level);
     if (first.place == 0 && last.place + 1 == last.count) {
         return name;
     }

@@ -467,8 +467,9 @@ private:
         std::size_t inside = 0;
         std::size_t count = 0;
         for (const Schedule& schedule : schedules_) {
-            std::vector<double>
-                latest; // This is the latest time in the first target, the first two and so on.
+            // This is the latest time in the first target, the first two and so on.
+            std::vector<double> latest;
+            latest.reserve(schedule.targets.size());
             for (const Target& target : schedule.targets) {
                 latest.push_back(std::max(target.last, latest.empty() ? target.last : latest.back()));
             }

@@ -100,6 +100,7 @@ bool beats_majority(std::span<const int> labels, std::span<const int> answers, s
     }
     // A unit of the mean size stands in for each, with its own residual, so that unequal sizes add no spread.
     std::vector<double> gains;
+    gains.reserve(units.size());
     for (const auto& [name, unit] : units) {
         gains.push_back(unit.gain +
                         whole.gain * (1 / static_cast<double>(units.size()) - unit.samples / whole.samples));

@@ -203,6 +203,7 @@ void cut_samples(Table& table, const Codes& labels, const std::vector<int>& grou
     }
     index.classes = static_cast<int>(table.classes.size());
     std::vector<int> classes; // The table's classes are in the order of the labels' names.
+    classes.reserve(labels.names.size());
     for (int next = 0; const std::string& name : labels.names) {
         classes.push_back(next < index.classes && table.classes[next] == name ? next++ : unlearnt_label);
     }

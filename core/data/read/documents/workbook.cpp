@@ -178,7 +178,8 @@ private:
     }
 
     void count_bytes(std::int64_t bytes) {
-        if ((bytes_ += bytes) > limits::document_bytes) {
+        bytes_ += bytes;
+        if (bytes_ > limits::document_bytes) {
             throw InputError("The cells of {} take more than {}, which is the limit.", path_,
                              format_bytes(limits::document_bytes));
         }

@@ -27,7 +27,7 @@ std::optional<BorisHeader> boris_header(const Head& head) {
     for (const Line& line : head.lines) {
         for (const char separator :
              std::string_view(line.text.find("Behavior") == std::string_view::npos ? "" : "\t,;")) {
-            const BorisHeader header{line.number, separator, split_fields(line.text, separator)};
+            BorisHeader header{line.number, separator, split_fields(line.text, separator)};
             const std::size_t width = header.names.size();
             if (header.find({"Behavior"}) < width &&
                 header.find({"Observation id", "Media file path", "Subject"}) < width &&
