@@ -233,9 +233,7 @@ std::vector<Design> DesignSpace::starts(const BoardActivity& activity) const {
             Design design = as_given();
             design.parts = parts;
             // A state supplies the past, so short windows that do not overlap answer sooner for less work.
-            // An alarm gains less from that than from seeing the whole of its event.
             if (data_.clocked && design.window >= 4 * shortest_window &&
-                (setup_.gating.alarms.events.empty() || target_.longest_delay) &&
                 (is_board(design) || gating::info_of(design.method).remembers)) {
                 design.window = design.stride = design.window / 4;
             }
