@@ -100,11 +100,11 @@ Candidate select_change(const ModelSelection& selection) {
                           score)
             .front()
             .index;
-    // A few samples of a rare class can give a weighted lead, so the timer must lead in plain accuracy too.
-    const std::size_t winner = timer.validation.accuracy > change.validation.accuracy ? leader : 0;
-    if (winner == 1 && timer.trainer->plan().steps < selection.plan.steps) {
+    if (leader == 1 && timer.trainer->plan().steps < selection.plan.steps) {
         score(1, 1);
     }
+    // A few samples of a rare class can give a weighted lead, so the timer must lead in plain accuracy too.
+    const std::size_t winner = timer.validation.accuracy > change.validation.accuracy ? leader : 0;
     candidates[winner].timer = {timer.validation.accuracy, change.validation.accuracy,
                                 timer.trainer->plan().steps};
     return std::move(candidates[winner]);
