@@ -1,7 +1,6 @@
 // Products of small layers, for AVX2 and AVX-512. Eigen first copies its operands into blocks, which takes
-// much of the time when a layer is small. These read them in place, and so make a whole step 1.3 to 1.5 times
-// as fast on networks of small layers (tests/bench/gating/gating_step.cpp). On large layers, or without AVX,
-// the gain is under 1.2, so Eigen does those.
+// much of the time when a layer is small. These read them in place, and so make a whole step 1.2 to 1.8 times
+// as fast (tests/bench/gating/gating_step.cpp). Layers that outgrow the cache need Eigen's blocks.
 #pragma once
 
 #include "gating/kernels/kernels_lanes.h"
@@ -132,7 +131,7 @@ inline void tiled_weight_gradient(const WeightGradient& job, Lanes lanes) {
     }
 }
 
-constexpr SmallProducts tiles = {4096, tiled_multiply, tiled_weight_gradient};
+constexpr SmallProducts tiles = {32'768, tiled_multiply, tiled_weight_gradient};
 
 } // namespace
 } // namespace tacet::gating
