@@ -34,6 +34,7 @@ FigureDialog::FigureDialog(Chart chart, const FigureStyle& shown, QString file_n
     auto* buttons =
         new QDialogButtonBox(QDialogButtonBox::Save | QDialogButtonBox::Cancel | QDialogButtonBox::Reset);
     buttons->button(QDialogButtonBox::Save)->setText("&Save…");
+    buttons->button(QDialogButtonBox::Reset)->setAutoDefault(false); // Enter must not undo the edits.
     connect(buttons, &QDialogButtonBox::accepted, this, &FigureDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &FigureDialog::reject);
     connect(buttons->button(QDialogButtonBox::Reset), &QPushButton::clicked, this, [this] {

@@ -128,7 +128,9 @@ QWidget* SettingsForm::make_editor(const Setting& field) {
 
 QString SettingsForm::auto_text(const Setting& field) const {
     const QJsonValue value = found_.value(qt(field.name));
-    return value.isUndefined() ? "auto" : qt("auto (" + brief_text(value) + ")");
+    // A list of names, such as a board's sensors, would not fit the box.
+    const std::string found = value.toString().contains(", ") ? "several" : brief_text(value);
+    return value.isUndefined() ? "auto" : qt("auto (" + found + ")");
 }
 
 void SettingsForm::set_found(const QJsonObject& found) {

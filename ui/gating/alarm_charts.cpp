@@ -31,7 +31,8 @@ double per_cent_found(int found, int events) {
 // An event can pass the threshold and still be missed: for too few samples, or too soon after an alarm.
 std::string score_text(double lead, bool missed) {
     return lead < 0 ? fmt::format("{:.1f} too low", -lead)
-                    : fmt::format("{:.1f} over{}", lead, missed ? ", but too brief or soon" : "");
+           : missed ? "too brief or soon"
+                    : fmt::format("{:.1f} over", lead);
 }
 
 } // namespace

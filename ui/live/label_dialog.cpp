@@ -45,7 +45,7 @@ LabelDialog::LabelDialog(DataSource source, Run run, QWidget* parent)
       undo_(new QPushButton("Undo")), redo_(new QPushButton("Redo")), status_(plain_label({}, true)) {
     setObjectName("label_dialog");
     setWindowTitle("Label recordings");
-    if (source_.recipe["label"] == "@none") {
+    if (source_.recipe.value("label") == "@none") {
         source_.recipe.remove("label");
     }
     lay_out();

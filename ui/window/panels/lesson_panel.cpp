@@ -109,7 +109,8 @@ void LessonPanel::note_run(const Run& run) {
         }
     } else {
         if (!is_one_board(run)) {
-            row.emplace_back("Saving", fmt::format("{:.1f}×", all.at("saving")));
+            const bool silent = std::ranges::max(run.gating().transmit_rates) == 0;
+            row.emplace_back("Saving", silent ? "silent" : fmt::format("{:.1f}×", all.at("saving")));
         }
         row.emplace_back("Days", fmt::format("{:.0f}", all.at("life_days")));
     }
