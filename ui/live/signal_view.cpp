@@ -90,7 +90,7 @@ void SignalView::set_banner(const QString& text) {
 
 QRect SignalView::lanes_rect() const {
     const int line = fontMetrics().height();
-    return rect().adjusted(13 * fontMetrics().averageCharWidth() + 12, 8, -16,
+    return rect().adjusted(16 * fontMetrics().averageCharWidth() + 12, 8, -16,
                            -2 * line - 12 - static_cast<int>(bands_.size()) * (line + 4 + lane_gap));
 }
 
