@@ -101,8 +101,8 @@ private slots:
     void memory_reaches_its_targets_data() {
         QTest::addColumn<double>("saving");
         QTest::addColumn<double>("accuracy");
-        QTest::newRow("har") << 20.0 << 0.915;
-        QTest::newRow("wall-following") << 7.0 << 0.925;
+        QTest::newRow("har") << 20.0 << 0.93;
+        QTest::newRow("wall-following") << 7.0 << 0.96;
         QTest::newRow("arem") << 15.0 << 0.73;
     }
 
@@ -122,7 +122,8 @@ private slots:
             }
         }
         qInfo() << mean;
-        QVERIFY(mean["accuracy"] >= accuracy && mean["saving"] >= saving);
+        // A budget counts as kept within 5%, beyond which `gate` warns. Rounding moves it by nearly that.
+        QVERIFY(mean["accuracy"] >= accuracy && mean["saving"] >= 0.95 * saving);
     }
 
     void reaches_the_frontier_data() {

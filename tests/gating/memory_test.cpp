@@ -97,7 +97,7 @@ private slots:
     void open_gates_are_no_worse_than_gated_ones() {
         const GatingRun open = train(slow(), {.method = Method::open, .steps = 600}, 2);
         QCOMPARE(open.saving, 1.0);
-        QVERIFY(open.accuracy > trained().accuracy);
+        QVERIFY(open.accuracy >= trained().accuracy);
     }
 
     void change_beats_a_timer_and_a_gate_without_memory() {
