@@ -235,11 +235,12 @@ private slots:
     }
 
     void every_slider_matters_on_the_opening_demo() {
-        const Dataset data = make_dataset(read_table(Setup().source), 1);
+        const auto table = read_table(Setup().source);
+        const Dataset data = make_dataset(table, 1);
         const auto figures = [&](RunKind kind, const QJsonObject& settings) {
             Setup setup;
             apply_settings(setup.method_fields(kind), settings);
-            return figures_of(run_method(kind, setup, data, 0));
+            return figures_of(run_method(kind, setup, make_dataset(table, setup.gating.seed), 0));
         };
         const auto gated = [&](double lambda, int bits, int seed = 1) {
             return figures(RunKind::gating, {{"lambda", lambda}, {"bits", bits}, {"seed", seed}})
