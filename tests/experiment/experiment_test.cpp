@@ -247,7 +247,8 @@ private slots:
                 .at("accuracy");
         };
         QVERIFY(gated(0.01, 8) - gated(3, 8) >= 0.10); // The slider ends at 3.
-        double cost_of_two_bits = 0;                   // Single seeds lose from nothing to four points.
+        QVERIFY(gated(0.01, 8) - gated(0.01, 2) >= 0.01);
+        double cost_of_two_bits = 0; // Single seeds lose from nothing to four points.
         for (int seed = 1; seed <= 4; ++seed) {
             cost_of_two_bits += (gated(0.1, 8, seed) - gated(0.1, 2, seed)) / 4;
         }
